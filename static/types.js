@@ -5,7 +5,37 @@
  * @property {string} address
  * @property {Record<string, string>} values Each setting, spelled as its control spells it.
  *
+ * @typedef {object} Table
+ * @property {string} name
+ * @property {string} digest
+ * @property {boolean} hasRows
+ * @property {{name: string, values?: string[], typical?: string}[]} columns The inputs.
+ * @property {string} target
+ * @property {string[]} classes
+ * @property {{places: number[], texts: string[]}[]} axisTicks
+ *
+ * @typedef {object} Upload
+ * @property {"idle" | "arriving" | "reading" | "ready" | "failed" | "used"} state
+ * @property {number} ticket
+ * @property {string} name
+ * @property {"open" | "predict"} purpose
+ * @property {number} size
+ * @property {number} received
+ * @property {number} [share] Of the reading that is done.
+ * @property {string} [problem]
+ * @property {string} [digest]
+ * @property {string[]} [sheets]
+ * @property {Record<string, unknown>} [found] How it was read.
+ * @property {{name: string, role: string, remark: string, examples: string}[]} [columns]
+ * @property {string} [target]
+ * @property {string} [task]
+ * @property {number[]} [markers]
+ * @property {string[]} [notes]
+ * @property {string} [outline] Only if it can be trained on.
+ * @property {boolean} [suitsNetwork]
+ *
  * @typedef {object} Data
+ * @property {Table | null} table For one's own rows.
  * @property {string} name
  * @property {string[]} options The settings that apply to this data.
  * @property {"flags" | "classes" | "values"} task
@@ -46,7 +76,10 @@
  * @property {Uint8Array} [winners]
  * @property {string[][]} tallies
  * @property {number[][]} [confusion]
- * @property {string} [confusionOf]
+ * @property {string[]} heads
+ * @property {string} [scoredOn]
+ * @property {Float32Array} [actual]
+ * @property {Float32Array} [predicted]
  *
  * @typedef {object} Network
  * @property {number[]} sizes
@@ -114,12 +147,14 @@
  * @typedef {object} Context
  * @property {{title: string, note: string}} caption
  * @property {string | null} presents The key of the room that this tab presents to.
+ * @property {string | null} presents_rows_of
  * @property {string | null} forked_from
  *
  * @typedef {object} Tab
  * @property {string} address
  * @property {"computer" | "network" | "anyone"} reach Who can open this server's links.
  * @property {Context} [context]
+ * @property {boolean} [isRecording]
  * @property {number} [audience]
  * @property {"live" | "away" | "ended" | "empty"} [watching]
  *
@@ -134,6 +169,11 @@
  * @typedef {object} State
  * @property {Tab} tab
  * @property {Study} study
+ * @property {Upload} upload
+ * @property {{name: string, bytes: Uint8Array<ArrayBuffer>}} download
+ * @property {{shares?: [string, number][]}} importance
+ * @property {{at: number, last: number, isPlaying: boolean}} replay
+ * @property {import("draw/geometry").Margin[]} margins
  * @property {Starts} starts
  * @property {Partial<Record<"xs" | "ys" | "losses" | "path", Float32Array>> & {caption?: string}} landscape
  * @property {{marks: [number, string][], undoes: string | null, at: number | null}} timeline

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from playground.data.dataset import Task
+from playground.data.encoding import Task
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 from playground.errors import InputError, refusal

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from playground.data.dataset import Recipe, Source, Task
+from playground.data.dataset import Recipe, Source
+from playground.data.encoding import Task
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,22 @@
 """A data set: rows to learn from, rows held back, and how to show them."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.data.encoding import Encoding, Task
 from playground.data.features import encode
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 
-Task = Literal["flags", "classes", "values"]
-"""Each output is a yes or no; or the greatest output is the answer; or outputs are quantities."""
-
 TRAIN, TEST, UNKNOWN = 0, 1, 2
+
+MOST_SCORED = 5000
+"""Of a table's training rows, and of its test rows. Scoring cannot be paused, so must be brief."""
 
 
 class Recipe(NamedTuple):
@@ -32,7 +34,7 @@ class Recipe(NamedTuple):
 
 
 class Source(NamedTuple):
-    """Built-in data as people see it, before any input features."""
+    """Data as it is drawn: before any input features or, for one's own rows, on a plane."""
 
     raw: Floats
     """(rows, inputs)"""
@@ -55,9 +57,56 @@ class Dataset:
     source: Source | None = None
     features: tuple[str, ...] = ()
     """What the network's inputs are made of; if empty, the raw inputs themselves."""
+    encoding: Encoding | None = None
+    plane: Floats | None = None
+    """Only one's own rows have these two."""
+    travels: bool = False
+    """Its rows came inside a snapshot, so there is no file to get them from again."""
 
     def encode(self, raw: Floats) -> Floats:
-        return encode(raw, self.features)
+        """The network's inputs at these places of the source."""
+        if self.plane is None:
+            return encode(raw, self.features)
+        return np.asarray(self.plane[0] + raw @ self.plane[1:], np.float32)
+
+    @property
+    def is_builtin(self) -> bool:
+        return bool(self.source and not self.encoding)
+
+    @property
+    def table_encoding(self) -> Encoding | None:
+        """Its encoding, if that changes raw values; one for bare arrays only names them."""
+        return self.encoding if self.encoding and self.encoding.origin else None
+
+    @property
+    def has_rows(self) -> bool:
+        return len(self.train.inputs) > 0
+
+    @property
+    def row_bytes(self) -> int:
+        """Built-in rows are shared and can be made again, so they count for nothing."""
+        parts = () if self.is_builtin else (*self.train, *(self.test or ()))
+        return sum(each.nbytes for each in parts)
+
+    @property
+    def digest(self) -> str:
+        """Of the file that it came from, if any."""
+        return self.encoding.origin.digest if self.encoding and self.encoding.origin else ""
+
+    def is_like(self, other: "Dataset") -> bool:
+        """Whether both are one's own rows, under the same columns and scales."""
+        own, others = self.encoding, other.encoding
+        return bool(own and others and (own.inputs, own.targets) == (others.inputs, others.targets))
+
+    @property
+    def most_scored(self) -> int:
+        return MOST_SCORED if self.table_encoding else sys.maxsize
+
+    @cached_property
+    def scored(self) -> list[Rows]:
+        """The training rows that the loss is taken on; then the test rows, if there are any."""
+        parts = [self.train, self.test] if self.test else [self.train]
+        return [Rows(*(each[: self.most_scored] for each in rows)) for rows in parts]
 
     @property
     def is_truth_table(self) -> bool:
@@ -66,14 +115,18 @@ class Dataset:
     @property
     def rows_to_learn(self) -> int:
         """How many training rows must be close to their targets for it to count as learned."""
-        count = len(self.train.inputs)
+        count = len(self.scored[0].inputs)
         return count if self.is_truth_table else count - count // 20
 
     @cached_property
-    def spread(self) -> float:
-        return spread(self.train)
+    def mean_target(self) -> NDArray[np.float64]:
+        return np.asarray(self.train.targets.mean(axis=0, dtype=np.float64))
+
+    @cached_property
+    def spreads(self) -> list[float]:
+        return [spread(rows) for rows in self.scored]
 
 
 def spread(rows: Rows) -> float:
     """The squared-error loss of always answering the mean. R² is 1 - loss / spread."""
-    return float(rows.targets.var(axis=0).sum()) / 2 if len(rows.targets) else 0.0
+    return float(rows.targets.var(axis=0, dtype=np.float64).sum()) / 2 if len(rows.targets) else 0.0

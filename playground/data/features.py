@@ -1,6 +1,5 @@
 """Input features: what a network on points is told about each point."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,26 +9,36 @@ from playground.engine.memory import Floats
 
 class Feature(NamedTuple):
     label: str
-    formula: Callable[[Floats, Floats], Floats]
-    needs_y: bool = True
+    factors: tuple[int, ...]
+    """The raw inputs that are multiplied together: 0 for x, and 1 for y."""
+    is_sine: bool = False
 
 
 FEATURES = {
-    "x": Feature("x", lambda x, _: x, needs_y=False),
-    "y": Feature("y", lambda _, y: y),
-    "xx": Feature("x²", lambda x, _: x * x, needs_y=False),
-    "yy": Feature("y²", lambda _, y: y * y),
-    "xy": Feature("xy", lambda x, y: x * y),
-    "sinx": Feature("sin x", lambda x, _: np.sin(x), needs_y=False),
-    "siny": Feature("sin y", lambda _, y: np.sin(y)),
+    "x": Feature("x", (0,)),
+    "y": Feature("y", (1,)),
+    "xx": Feature("x²", (0, 0)),
+    "yy": Feature("y²", (1, 1)),
+    "xy": Feature("xy", (0, 1)),
+    "sinx": Feature("sin x", (0,), is_sine=True),
+    "siny": Feature("sin y", (1,), is_sine=True),
 }
 
 
 def possible_features(dimensions: int) -> list[str]:
-    return [name for name, feature in FEATURES.items() if dimensions > 1 or not feature.needs_y]
+    return [name for name, feature in FEATURES.items() if max(feature.factors) < dimensions]
+
+
+def raw_names(features: tuple[str, ...]) -> tuple[str, ...]:
+    """What has to be known of a point: x, and y too if a feature needs it."""
+    return ("x", "y")[: 1 + max((max(FEATURES[name].factors) for name in features), default=-1)]
 
 
 def encode(raw: Floats, features: tuple[str, ...]) -> Floats:
     if not features:
         return raw
-    return np.column_stack([FEATURES[name].formula(raw[:, 0], raw[:, -1]) for name in features])
+    columns = []
+    for _, factors, is_sine in map(FEATURES.__getitem__, features):
+        product = raw[:, factors].prod(axis=1)
+        columns.append(np.sin(product) if is_sine else product)
+    return np.column_stack(columns)

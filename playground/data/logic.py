@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from playground.data.builtin import Builtin
-from playground.data.dataset import TEST, TRAIN, UNKNOWN, Recipe, Source, Task
+from playground.data.dataset import TEST, TRAIN, UNKNOWN, Recipe, Source
+from playground.data.encoding import Task
 from playground.data.own import read_table
 
 DATASETS: dict[str, Builtin] = {}

@@ -8,7 +8,8 @@ from numpy.random import RandomState
 from numpy.typing import NDArray
 
 from playground.data.builtin import Builtin
-from playground.data.dataset import TEST, TRAIN, Recipe, Source, Task
+from playground.data.dataset import TEST, TRAIN, Recipe, Source
+from playground.data.encoding import Task
 from playground.data.own import CLASSES, read_points
 
 DATASETS: dict[str, Builtin] = {}

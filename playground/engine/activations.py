@@ -27,73 +27,103 @@ class Activation:
     """Its slope there."""
     init: str
     """The starting weights that suit it."""
+    numpy: tuple[str, str]
+    """For an exported script: the output from the sum z, and the slope from z and the output a."""
+    onnx: tuple[str, ...]
+    """ONNX operators, in turn. `Mul` multiplies by the sum."""
 
 
 ACTIVATIONS: dict[str, Activation] = {}
 
 
 def _activation(
-    label: str, straight: tuple[float, float], steepness: float = 1, init: str = "glorot"
+    label: str,
+    straight: tuple[float, float],
+    numpy: tuple[str, str],
+    *onnx: str,
+    steepness: float = 1,
+    init: str = "glorot",
 ) -> Callable[[Formula], Formula]:
     def register(formula: Formula) -> Formula:
         compiled = inlined(formula)
         ACTIVATIONS[formula.__name__.replace("_", "-")] = Activation(
-            len(ACTIVATIONS), label, compiled, straight, steepness, init
+            len(ACTIVATIONS), label, compiled, straight, steepness, init, numpy, onnx
         )
         return compiled
 
     return register
 
 
-@_activation("Tanh", straight=(-1, 1))
+@_activation("Tanh", (-1, 1), ("np.tanh(z)", "1 - a * a"), "Tanh")
 def tanh(z: Lanes) -> tuple[Lanes, Lanes]:
     output = functions.tanh(z)
     return output, 1.0 - output * output
 
 
-@_activation("Sigmoid", straight=(-2, 2), steepness=0.25)
+@_activation(
+    "Sigmoid", (-2, 2), ("np.exp(-np.logaddexp(0, -z))", "a * (1 - a)"), "Sigmoid", steepness=0.25
+)
 def sigmoid(z: Lanes) -> tuple[Lanes, Lanes]:
     output = 1.0 / (1.0 + functions.exp(0.0 - z))
     return output, output * (1.0 - output)
 
 
-@_activation("ReLU", straight=(0, inf), init="he")
+@_activation("ReLU", (0, inf), ("np.maximum(z, 0)", "z > 0"), "Relu", init="he")
 def relu(z: Lanes) -> tuple[Lanes, Lanes]:
     return if_less(z, 0.0, 0.0, z), if_less(0.0, z, 1.0, 0.0)
 
 
-@_activation("Linear", straight=(-inf, inf))
+@_activation("Linear", (-inf, inf), ("z", "1"), "Identity")
 def linear(z: Lanes) -> tuple[Lanes, Lanes]:
     return z, filled(1.0)
 
 
-@_activation("Leaky ReLU", straight=(0, inf), init="he")
+@_activation(
+    "Leaky ReLU",
+    (0, inf),
+    ("np.maximum(z, 0.01 * z)", "np.where(z > 0, 1, 0.01)"),
+    "LeakyRelu",
+    init="he",
+)
 def leaky_relu(z: Lanes) -> tuple[Lanes, Lanes]:
     slope = if_less(0.0, z, 1.0, 0.01)
     return slope * z, slope
 
 
-@_activation("ELU", straight=(0, inf), init="he")
+@_activation(
+    "ELU",
+    (0, inf),
+    ("np.maximum(z, np.expm1(np.minimum(z, 0)))", "np.minimum(a + 1, 1)"),
+    "Elu",
+    init="he",
+)
 def elu(z: Lanes) -> tuple[Lanes, Lanes]:
     slope = if_less(0.0, z, 1.0, functions.exp(z))
     return if_less(0.0, z, z, slope - 1.0), slope
 
 
-@_activation("Swish", straight=(1, inf), init="he")
+@_activation(
+    "Swish",
+    (1, inf),
+    ("z * (1 + np.tanh(z / 2)) / 2", "a + (1 - a) * (1 + np.tanh(z / 2)) / 2"),
+    "Sigmoid",
+    "Mul",
+    init="he",
+)
 def swish(z: Lanes) -> tuple[Lanes, Lanes]:
     gate = if_less(z, -40.0, 0.0, sigmoid(z)[0])
     output = z * gate
     return output, gate + output * (1.0 - gate)
 
 
-@_activation("Softplus", straight=(1, inf), init="he")
+@_activation("Softplus", (1, inf), ("np.logaddexp(0, z)", "-np.expm1(-a)"), "Softplus", init="he")
 def softplus(z: Lanes) -> tuple[Lanes, Lanes]:
     small = functions.exp(0.0 - magnitude(z))
     output = if_less(z, 0.0, 0.0, z) + functions.log1p(small)
     return output, if_less(z, 0.0, small, 1.0) / (1.0 + small)
 
 
-@_activation("Sine", straight=(-1, 1))
+@_activation("Sine", (-1, 1), ("np.sin(z)", "np.cos(z)"), "Sin")
 def sine(z: Lanes) -> tuple[Lanes, Lanes]:
     return functions.sin_and_cos(z)
 

@@ -98,10 +98,12 @@ def train(
     test: Rows,
     losses: NDArray[np.float64],
     row_budget: int,
+    most_scored: int,
 ) -> int:
     """Train until `losses` is full, `row_budget` is spent, the goal is met or numbers overflow.
 
-    Each finished epoch is scored: `losses` (2, epochs) takes the training loss and the test loss.
+    After each epoch, `losses` (2, epochs) takes the loss on the first `most_scored` training rows,
+    and on as many test rows.
     """
     position, count = state.position[0], len(data.inputs)
     full_batch = rule.batch_size >= count
@@ -135,11 +137,12 @@ def train(
         loss, right, close = 0.0, 0, 0
         for is_test in (True, False):
             scored, loss = test if is_test else data, 0.0
-            for first in range(0, len(scored.inputs), BLOCK_ROWS):
-                rows = min(BLOCK_ROWS, len(scored.inputs) - first)
+            end = min(len(scored.inputs), most_scored)
+            for first in range(0, end, BLOCK_ROWS):
+                rows = min(BLOCK_ROWS, end - first)
                 _set_rows(net, scored, state.in_order, first, rows)
                 forward(net, rows, 0.0, key)
-                loss += summed_loss(net, rows, rule.loss) / len(scored.inputs)
+                loss += summed_loss(net, rows, rule.loss) / end
                 for row in range(0 if is_test else rows):
                     result = grade(net, row, rule.one_winner)
                     right += result >= RIGHT
@@ -152,7 +155,7 @@ def train(
             return DIVERGED
         position.epoch += 1
         position.right = right
-        if right == count and position.first_right < 0:
+        if right == min(count, most_scored) and position.first_right < 0:
             position.first_right = position.epoch
         if right >= goal.right or close >= goal.close or loss <= goal.loss:
             return REACHED_GOAL

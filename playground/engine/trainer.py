@@ -1,6 +1,7 @@
 """A trainer: a model, the rows that it learns from, and how far it has got."""
 
 import sys
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -32,15 +33,21 @@ class Trainer:
     first_right: int | None
     """These mirror `kernels.POSITION`, since a record's fields are slow to read."""
 
-    def __init__(self, model: Model, rows: Rows, test: Rows | None = None) -> None:
+    def __init__(
+        self, model: Model, rows: Rows, test: Rows | None = None, most_scored: int = sys.maxsize
+    ) -> None:
         self._position = np.zeros(1, POSITION)
         self.move_to(first_right=-1)
         self.use_model(model)
-        self.use_rows(rows, test)
+        self.use_rows(rows, test, most_scored)
 
     @property
     def started(self) -> bool:
         return self.epoch > 0 or self.row > 0
+
+    def copy(self) -> "Trainer":
+        """It shares only the rows, which may be many. Every unit is switched on."""
+        return deepcopy(self, {id(each): each for each in (self._rows, self._test)})
 
     def move_to(self, **fields: int) -> None:
         for name, value in fields.items():
@@ -55,7 +62,10 @@ class Trainer:
         self.moments = zeros(2 * len(self.last_finite))
         self.move_to(update=0)
 
-    def use_rows(self, rows: Rows, test: Rows | None = None) -> None:
+    def use_rows(
+        self, rows: Rows, test: Rows | None = None, most_scored: int = sys.maxsize
+    ) -> None:
+        self._most_scored = most_scored
         test = test or Rows(rows.inputs[:0], rows.targets[:0])
         self.model.check_fits(*rows)
         self.model.check_fits(*test)
@@ -107,7 +117,15 @@ class Trainer:
         losses, start = np.empty((2, epochs)), self.epoch
         state = State(self._position, self.moments, self.last_finite, self._order, self._in_order)
         outcome = kernels.train(
-            self.model.memory, state, rule, goal, self._rows, self._test, losses, row_budget
+            self.model.memory,
+            state,
+            rule,
+            goal,
+            self._rows,
+            self._test,
+            losses,
+            row_budget,
+            self._most_scored,
         )
         self.move_to()
         if outcome == DIVERGED:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
-from playground.data.catalogue import DATASETS
+from playground.data.catalogue import KINDS
 from playground.errors import InputError, either, refusal
 from playground.formats import tensorflow
 from playground.run.assembly import conflicts
@@ -78,7 +78,7 @@ def parse_address(fragment: str) -> tuple[Address, list[str]]:
             problems.append(str(error))
 
     settings = usual(Settings, given[Settings]).changed(given[Settings])
-    while found := conflicts(settings, DATASETS[str(settings.data)].task):
+    while found := conflicts(settings, KINDS[str(settings.data)].task):
         name, conflict = next(iter(found.items()))
         problems.append(str(conflict))
         del given[Settings][name]

@@ -40,24 +40,34 @@ class Link(BaseModel):
     snapshot: bytes
 
 
-def write_link(run: Run, caption: Caption, playback: Playback, spans: int = MAX_SPANS) -> bytes:
+def write_link(
+    run: Run,
+    caption: Caption,
+    playback: Playback,
+    spans: int = MAX_SPANS,
+    *,
+    with_rows: bool = False,
+) -> bytes:
     fields = {
         "caption": caption.model_dump(exclude_defaults=True),
         "playback": playback.model_dump(exclude_defaults=True, exclude={"play"}),
-        "snapshot": np.frombuffer(snapshot(run, spans), np.uint8),
+        "snapshot": np.frombuffer(snapshot(run, spans, with_rows=with_rows), np.uint8),
     }
     packed = _PREFIX + pack(fields)
     # Weights hardly compress, so trying hard on many of them only costs time.
     return zlib.compress(packed, level=9 if len(packed) < 50_000 else 0)
 
 
-def write_inline(run: Run, caption: Caption, playback: Playback, room: int) -> str | None:
+def write_inline(
+    run: Run, caption: Caption, playback: Playback, room: int, *, with_rows: bool = False
+) -> str | None:
     """The link in at most `room` characters, its curve thinned if need be; else None."""
     if 4 * sum(weights.size for weights in run.model.weights) > room and not run.is_untouched:
         return None
     spans = MAX_SPANS
     while spans >= _FEWEST_SPANS:
-        text = base64.urlsafe_b64encode(write_link(run, caption, playback, spans)).rstrip(b"=")
+        link = write_link(run, caption, playback, spans, with_rows=with_rows)
+        text = base64.urlsafe_b64encode(link).rstrip(b"=")
         if len(text) <= room:
             return text.decode()
         spans //= 2

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.data.own_rows import place_on
 from playground.engine.model import Model
 from playground.frames.maps import layer_shades
 from playground.frames.studies import overlay
@@ -65,7 +66,8 @@ def network(run: Run, view: View) -> dict[str, Any]:
     if not view.probe:
         return fields
 
-    layers = run.model.trace(run.dataset.encode(np.array([view.probe], np.float32)))
+    probe, plane = np.array([view.probe], np.float32), run.dataset.plane
+    layers = run.model.trace(run.dataset.encode(probe) if plane is None else probe)
     sent = [
         layers[layer][0, (edges[layer] if edges else np.arange(count)) // sizes[layer + 1]]
         for layer, count in enumerate(shown)
@@ -73,7 +75,7 @@ def network(run: Run, view: View) -> dict[str, Any]:
     with np.errstate(all="ignore"):
         signals = np.nan_to_num(np.concatenate(sent) * shown_weights)
     return fields | {
-        "probe": view.probe,
+        "probe": view.probe if plane is None else place_on(plane, probe)[0].tolist(),
         "lineMeans": "signal",
         "answer": answer_text(run, layers[-1][0]),
         "winner": int(layers[-1].argmax()) if run.dataset.task == "classes" else None,

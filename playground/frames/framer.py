@@ -22,8 +22,9 @@ _LONGEST_LAG = 3.0
 _CROWDED_VIEW_SHARE = 0.004
 
 
-def _snapshot(run: Run, _view: View) -> parts.Fields:
-    return {"bytes": np.frombuffer(snapshot(run), np.uint8)}
+def _snapshot(run: Run, view: View) -> parts.Fields:
+    with_rows = view.carries_rows or (run.dataset.travels and not view.hides_rows)
+    return {"bytes": np.frombuffer(snapshot(run, with_rows=with_rows), np.uint8)}
 
 
 class _Part(NamedTuple):

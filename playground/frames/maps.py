@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.engine.memory import Floats
-from playground.frames.view import View, has_surface, source_of
+from playground.frames.view import View, has_surface, is_banded, source_of
 from playground.run.run import Run
 
 SURFACE_SIDE = 48
@@ -68,8 +68,8 @@ def _surface(run: Run, view: View) -> dict[str, Any]:
 def maps(run: Run, view: View) -> dict[str, Any]:
     """The decision surface, and a small map for each unit after the inputs."""
     model = run.model
-    side = 12 if max(model.sizes) <= 16 else 8  # Units in wide layers are drawn small.
-    side = side if has_surface(run.dataset) else len(run.dataset.train.inputs)
+    side = 12 if max(model.sizes[1:]) <= 16 else 8  # Units in wide layers are drawn small.
+    side = len(run.dataset.train.inputs) if is_banded(run.dataset) else side
     layers = model.trace(view.grid(run.dataset, side))
     surface = _surface(run, view) if has_surface(run.dataset) else {}
     if model.sizes[-1] == 1 and "surface" in surface:

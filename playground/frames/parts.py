@@ -1,19 +1,21 @@
 """The parts of a frame that tell of the data and how well it is answered."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from playground.data.catalogue import DATASETS
-from playground.data.dataset import UNKNOWN, spread
+from playground.data.catalogue import FILE, KINDS
+from playground.data.dataset import UNKNOWN, Dataset
 from playground.data.features import FEATURES, possible_features
 from playground.engine.kernels import Rows
 from playground.engine.model import Score
+from playground.frames import tables
 from playground.frames.maps import INPUT_SIDE, output_range, unit_shades
-from playground.frames.verdict import loss_formula, loss_text, milestone, score_text, verdict
+from playground.frames.verdict import figure_text, loss_formula, loss_text, milestone, verdict
 from playground.frames.view import View, has_surface, source_of
-from playground.run.assembly import conflicts
-from playground.run.run import Run
+from playground.run.assembly import conflicts, outputs_for
+from playground.run.run import Run, scores
 
 Fields: TypeAlias = dict[str, Any]
 
@@ -21,19 +23,35 @@ Fields: TypeAlias = dict[str, Any]
 _MOST_WIDE_SPANS = 192
 
 
+def unit_names(dataset: Dataset) -> tuple[Sequence[str], Sequence[str]]:
+    """Of the inputs, and of the outputs."""
+    source = source_of(dataset)
+    if dataset.encoding:
+        return dataset.encoding.input_names, source.output_names
+    return [FEATURES[name].label for name in dataset.features] or source.names, source.output_names
+
+
 def data(run: Run, view: View) -> Fields:
     dataset, source = run.dataset, source_of(run.dataset)
     is_wide = dataset.task == "classes" and not source.is_truth_table
+    encoding, side = dataset.encoding, INPUT_SIDE if run.model.sizes[0] <= 16 else 4
+    if encoding and (view.hides_rows or not has_surface(dataset)):
+        source = source._replace(
+            raw=source.raw[:0], targets=source.targets[:0], roles=source.roles[:0]
+        )
     return {
+        "table": tables.description(run, encoding, view) if encoding else None,
         "name": run.settings.data,
-        "options": DATASETS[str(run.settings.data)].options,
+        "options": KINDS[run.settings.data or FILE].options,
         "task": dataset.task,
         "isTruthTable": source.is_truth_table,
         "rawNames": source.names,
-        "inputNames": [FEATURES[name].label for name in dataset.features] or source.names,
+        "inputNames": unit_names(dataset)[0],
         "outputNames": source.output_names,
         "features": dataset.features,
-        "possibleFeatures": possible_features(len(source.names)) if dataset.features else [],
+        "possibleFeatures": possible_features(len(source.names))
+        if dataset.features and not encoding
+        else [],
         "view": source.view,
         "ticks": source.ticks,
         "outputRange": output_range(run),
@@ -45,9 +63,10 @@ def data(run: Run, view: View) -> Fields:
             value
             for name, value in (("output", "softmax"), ("loss", "cross-entropy"))
             if name in conflicts(run.settings.model_copy(update={name: value}), dataset.task)
-        ],
-        "inputMaps": unit_shades(view.grid(dataset, INPUT_SIDE), "linear"),
-        "inputSide": INPUT_SIDE,
+        ]
+        + [name for name in ("sigmoid", "tanh", "linear") if name not in outputs_for(dataset)],
+        "inputMaps": unit_shades(view.grid(dataset, side), "linear"),
+        "inputSide": side,
         "raw": source.raw,
         "roles": source.roles,
         # For points with a winner, its number.
@@ -56,9 +75,8 @@ def data(run: Run, view: View) -> Fields:
 
 
 def progress(run: Run, view: View) -> Fields:
-    loss, right = run.standing()
+    tally = run.standing()
     state, message = verdict(run)
-    count = len(run.dataset.train.inputs)
     hint: Fields = {}
     if view.diagnosis and state in ("training", "paused", "stuck", "diverged"):
         suspect, remedy, is_stuck = view.diagnosis
@@ -77,8 +95,10 @@ def progress(run: Run, view: View) -> Fields:
         "milestone": milestone(run),
         "origin": run.flow.origin,
         "epoch": run.epoch,
-        "loss": loss_text(loss) if count else "\N{EN DASH}",
-        "accuracy": score_text(run, loss, right, count, run.dataset.spread),
+        "loss": loss_text(tally.loss) if tally else "\N{EN DASH}",
+        "accuracy": figure_text(
+            tally.figure(run.dataset.task) if tally else np.nan, run.dataset.task
+        ),
     }
 
 
@@ -94,18 +114,25 @@ def _confusion(run: Run, rows: Rows, score: Score) -> list[list[int]]:
     return list(counts.reshape(count, count).tolist())
 
 
-def answers(run: Run, _view: View) -> Fields:
+def answers(run: Run, view: View) -> Fields:
     """The score on training and test rows; then each row of a table, or a confusion matrix."""
     dataset, source = run.dataset, source_of(run.dataset)
-    fields: Fields = {"tallies": []}
-    for name, rows in ("Training", dataset.train), ("Test", dataset.test):
-        if rows and len(rows.inputs):
-            score = run.score(rows)
-            scale = spread(rows) if dataset.task == "values" else 0
-            text = score_text(run, score.loss, score.right, len(rows.inputs), scale)
-            fields["tallies"].append([name, text, loss_text(score.loss)])
-            if dataset.task != "values" and not source.is_truth_table:
-                fields |= {"confusion": _confusion(run, rows, score), "confusionOf": name.lower()}
+    if dataset.encoding:
+        fields = tables.answers(run, dataset.encoding, view)
+    else:
+        fields = {
+            "heads": ["", "R²" if dataset.task == "values" else "Accuracy", "Loss"],
+            "tallies": [
+                [name, figure_text(tally.figure(dataset.task), dataset.task), loss_text(tally.loss)]
+                for name, tally in zip(("Training", "Test"), run.tallies(), strict=False)
+            ],
+            "scoredOn": f"the {'test' if dataset.test else 'training'} points",
+        }
+    has_classes = dataset.task == "classes" or (
+        dataset.task == "flags" and run.model.sizes[-1] == 1
+    )
+    if has_classes and dataset.has_rows and not source.is_truth_table:
+        fields["confusion"] = _confusion(run, dataset.scored[-1], run.once(scores)[-1])
     if source.is_truth_table:
         score = run.score(Rows(source.raw, source.targets))
         fields["outputs"] = np.nan_to_num(score.outputs)
@@ -120,4 +147,4 @@ def curve(run: Run, _view: View) -> Fields:
     most = 256 if run.epoch < 256 else _MOST_WIDE_SPANS
     first_right = None if run.dataset.task == "values" else run.trainer.first_right
     fields = {"epoch": run.epoch, "firstRight": first_right, **train.to_fields(most)}
-    return fields | test.to_mean_fields(most) if run.dataset.test else fields
+    return fields | test.to_mean_fields(most) if run.is_tested else fields

@@ -1,6 +1,5 @@
 """The open tab's part of a frame, and what it lays over the diagram."""
 
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -10,25 +9,27 @@ from numpy.typing import NDArray
 from playground.engine.memory import Floats
 from playground.frames.view import View, source_of
 from playground.insight import spaces
-from playground.insight.explain import Update
+from playground.insight.explain import Update, listed
 from playground.run.run import Run
 
 _LINES, _POINTS_PER_LINE = 9, 25
 _MOST_ROWS_OFFERED = 64
+_LARGEST_BATCH = 2000
 
 
-@lru_cache(maxsize=4)
-def _update(run: Run, _revision: int) -> Update:
-    return Update(run)
+def _can_explain(run: Run) -> bool:
+    return 0 < min(run.rule.batch_size, len(run.dataset.train.inputs)) <= _LARGEST_BATCH
 
 
 def _where(run: Run, view: View) -> tuple[Update, int, int]:
     """The next update, with the view's stage and row brought within it."""
-    update = _update(run, run.revision)
+    update = run.once(Update)
     return update, min(view.stage, len(update.stages) - 1), min(view.row, len(update.rows) - 1)
 
 
 def _steps(run: Run, view: View) -> dict[str, Any]:
+    if not _can_explain(run):
+        return {"summary": f"To follow an update, choose a batch of up to {_LARGEST_BATCH:,} rows."}
     update, stage, row = _where(run, view)
     sizes, (layer, unit, *source) = run.model.sizes, view.target or (99, 0)
     if not (
@@ -48,7 +49,7 @@ def _steps(run: Run, view: View) -> dict[str, Any]:
         "phase": update.stages[stage][0],
         "summary": update.summary(stage, row),
         "row": row,
-        "rows": [", ".join(f"{value:.3g}" for value in each) for each in inputs],
+        "rows": [listed(each) for each in inputs],
         "subject": f"The weight from unit {source[0] + 1} before it to {name}"
         if source
         else name.capitalize(),
@@ -85,7 +86,7 @@ def overlay(run: Run, view: View) -> tuple[dict[str, Any], list[NDArray[Any]]] |
     """Values for the units and a matrix for each layer's lines, in place of maps and weights."""
     if len(run.dataset.train.inputs) == 0:
         return None
-    if view.tab == "steps" and not view.playback.gradient:
+    if view.tab == "steps" and not view.playback.gradient and _can_explain(run):
         return _stage(run, view)
     if not view.playback.gradient:
         return None

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from playground.data.catalogue import DATASETS
+from playground.data.catalogue import KINDS
+from playground.data.encoding import Numbers
 from playground.engine.memory import Floats
 from playground.frames.view import source_of
 from playground.run.assembly import loss_of
@@ -12,22 +13,25 @@ from playground.run.run import Run
 
 
 def loss_text(loss: float) -> str:
-    return f"{loss:#.3g}".removesuffix(".") if math.isfinite(loss) else "huge"
+    return f"{loss:#.3g}".removesuffix(".") if loss < 3e38 else "huge"
 
 
-def share_text(part: int, whole: int) -> str:
-    """Rounded down, so that only a perfect score reads 100%."""
-    return f"{1000 * part // whole / 10:g}%"
-
-
-def score_text(run: Run, loss: float, right: int, count: int, spread: float) -> str:
-    """Accuracy or, for quantities, R²."""
-    if count == 0 or (run.dataset.task == "values" and spread == 0):
+def figure_text(figure: float, task: str) -> str:
+    """R², or accuracy. That is rounded down, so that only a perfect score reads 100%."""
+    if math.isnan(figure):
         return "\N{EN DASH}"
-    if run.dataset.task != "values":
-        return share_text(right, count)
-    r_squared = 1 - loss / spread
-    return f"{r_squared:.3f}" if r_squared > -9 else "< -9"
+    if task != "values":
+        return f"{int(1000 * figure + 1e-9) / 10:g}%"
+    return f"{round(figure, 3) + 0.0:.3f}" if figure > -9 else "< -9"
+
+
+def quantity_text(value: float, scale: float) -> str:
+    """To about a hundredth of the `scale` on which it varies or, if that is 0, of itself."""
+    size = scale or abs(value)
+    if not (1e-4 < size < 1e12 and abs(value) < 1e15):
+        return f"{value:.4g}"
+    places = max(0, 2 - math.floor(math.log10(size)))
+    return f"{round(value, places) + 0.0:.{places}f}"
 
 
 def loss_formula(run: Run) -> str:
@@ -45,6 +49,14 @@ def loss_formula(run: Run) -> str:
 def answer_text(run: Run, outputs: Floats) -> str:
     """What one row's outputs say."""
     names, values = source_of(run.dataset).output_names, np.nan_to_num(outputs).tolist()
+    if (encoding := run.dataset.encoding) and len(encoding.targets) == 1:
+        target, row = encoding.targets[0], np.array([values])
+        if isinstance(target, Numbers):
+            return f"{target.name} = {quantity_text(encoding.quantities(row)[0, 0], target.scale)}"
+        label = encoding.classes[encoding.winners(row, run.model.output)[0]]
+        chance = max(values) if len(values) > 1 else max(values[0], 1 - values[0])
+        has_chances = run.model.output in ("sigmoid", "softmax")
+        return f"{target.name} = {label}" + f" ({chance:.1%} sure)" * has_chances
     if run.dataset.task == "classes":
         return f"{names[int(np.argmax(values))]} wins, with {max(values):.3g}"
     if run.dataset.task == "values":
@@ -64,19 +76,21 @@ def divergence(run: Run) -> str:
 
 
 def _subject(run: Run) -> str:
-    return DATASETS[run.settings.data].subject if run.settings.data else "the data"
+    if encoding := run.dataset.table_encoding:
+        return encoding.targets[0].name
+    return KINDS[run.settings.data].subject if run.settings.data else "the data"
 
 
 def _all_answers(run: Run) -> str:
-    count = len(run.dataset.train.inputs)
+    count = len(run.dataset.scored[0].inputs)
     if run.dataset.is_truth_table:
         return f"All {'four' if count == 4 else count} answers" if count > 1 else "The one answer"
-    return f"All {count} training points"
+    return f"All {count:,} training {'rows' if run.dataset.encoding else 'points'}"
 
 
 def milestone(run: Run) -> str:
     epoch = run.trainer.first_right
-    if epoch is None or run.dataset.task == "values":
+    if epoch is None or not run.dataset.has_rows or run.dataset.task == "values":
         return ""
     return f"{_all_answers(run)} first came right at epoch {epoch}."
 
@@ -86,14 +100,19 @@ def summary(run: Run) -> str:
     shape = "-".join(map(str, run.model.sizes))
     if not run.trainer.started:
         return f"A {shape} network, about to learn {_subject(run)}"
-    loss, _ = run.standing()
-    return f"A {shape} network on {_subject(run)}: loss {loss_text(loss)} at epoch {run.epoch}"
+    loss = "".join(f": loss {loss_text(tally.loss)}" for tally in run.tallies()[:1])
+    return f"A {shape} network on {_subject(run)}{loss} at epoch {run.epoch}"
 
 
 def verdict(run: Run) -> tuple[str, str]:
     """The state, and a sentence that stays the same while training, so that it can be read out."""
     flow, epoch, subject = run.flow, run.epoch, _subject(run)
-    if len(run.dataset.train.inputs) == 0:
+    if run.dataset.encoding and not run.dataset.has_rows:
+        return (
+            "paused",
+            "This network came without its rows. It predicts; to train it, open its table.",
+        )
+    if not run.dataset.has_rows:
         needed = "Give a row its target" if run.dataset.is_truth_table else "Draw some points"
         return "training" if flow.playing else "ready", f"There is nothing to learn. {needed}."
     if flow.halt == "diverged":

@@ -1,12 +1,16 @@
 """What a page is looking at, and the inputs that its pictures are taken at."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
 from playground.data.dataset import Dataset, Source
+from playground.data.own import CLASSES
+from playground.data.tables.choices import TableLimits
 from playground.engine.memory import Floats
+from playground.errors import InputError
 from playground.insight.diagnosis import Diagnosis
 from playground.run.playback import Playback
 
@@ -15,7 +19,7 @@ from playground.run.playback import Playback
 class View:
     playback: Playback = field(default_factory=Playback)
     probe: tuple[float, ...] = ()
-    """Raw inputs to follow through the network."""
+    """Inputs to follow through the network: raw ones or, for one's own rows, encoded ones."""
     unit: tuple[int, ...] = ()
     """The unit whose map is shown large, as (layer, index); layer 0 is the inputs."""
     is_crowded: bool = False
@@ -28,6 +32,10 @@ class View:
     space: tuple[int, ...] = ()
     """Hidden space: the layer, and perhaps two of its units."""
     diagnosis: Diagnosis | None = None
+    hides_rows: bool = False
+    """The frame is for other people, who must not learn any of one's own rows from it."""
+    carries_rows: bool = False
+    """Its snapshot holds the rows, so that a fork can train."""
 
     def axes(self, source: Source) -> tuple[int, int]:
         """The raw inputs along which maps are drawn."""
@@ -45,24 +53,42 @@ class View:
     def grid(self, dataset: Dataset, side: int) -> Floats:
         """The network's inputs at each pixel of a square picture, from the top left."""
         source = source_of(dataset)
-        return _grid(dataset, side, self.axes(source), self.rest(source))
+        # A cache must not keep someone's table alive.
+        make = _grid if dataset.is_builtin else _grid.__wrapped__
+        return make(dataset, side, self.axes(source), self.rest(source))
+
+
+def is_banded(dataset: Dataset) -> bool:
+    """No slice of a truth table with a winner says anything. Its maps have a band for each row."""
+    return dataset.is_truth_table and dataset.task == "classes"
 
 
 def has_surface(dataset: Dataset) -> bool:
-    """No slice of a table with a winner says anything. Its maps have a band for each row."""
-    return not (dataset.is_truth_table and dataset.task == "classes")
+    if encoding := dataset.encoding:
+        is_flat = len(encoding.inputs) == 2 and encoding.has_own_axes
+        return is_flat and 0 < len(encoding.classes) <= CLASSES
+    return not is_banded(dataset)
+
+
+def check_drawable(sizes: Sequence[int]) -> None:
+    limits = TableLimits()
+    if sizes and (sizes[0] > limits.inputs or sizes[-1] > limits.classes):
+        raise InputError(
+            f"A network can be drawn with up to {limits.inputs:,} inputs and {limits.classes} "
+            f"outputs; this one has {sizes[0]:,} and {sizes[-1]:,}."
+        )
 
 
 def source_of(dataset: Dataset) -> Source:
     if dataset.source is None:
-        raise ValueError("Only built-in data can be drawn.")
+        raise ValueError("Bare arrays must be `described` before they are drawn.")
     return dataset.source
 
 
 @lru_cache(maxsize=64)
 def _grid(dataset: Dataset, side: int, axes: tuple[int, int], rest: tuple[float, ...]) -> Floats:
     source = source_of(dataset)
-    if not has_surface(dataset):
+    if is_banded(dataset):
         return source.raw[np.arange(side) * len(source.raw) // side].repeat(side, axis=0)
     low, high = source.view
     centres = low + (np.arange(side) + 0.5) / side * (high - low)

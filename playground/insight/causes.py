@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playground.data.catalogue import DATASETS
+from playground.data.catalogue import KINDS
 from playground.run.commands import Act, Command, Insert, Resize, Set
 from playground.run.presets import usual, usual_rate
 from playground.run.run import Run
@@ -220,7 +220,7 @@ def too_few_units(run: Run) -> Suspect:
     names = "hidden", "activation", "optimizer", "learning_rate", "batch_size"
     # A changed seed makes it a restart, which may change the layers too.
     values = {name: own[name] for name in names} | {"seed": (run.settings.seed + 1) % 2**32}
-    preset = Remedy(f"Use the settings for {DATASETS[data].subject}", [Set(values=values)])
+    preset = Remedy(f"Use the settings for {KINDS[data].subject}", [Set(values=values)])
     sentence = "There are too few units to draw a shape that fits this data."
     return Suspect(
         "few-units", sentence, [*_widenings(run), preset], _layer(run, narrowest) if hidden else ()

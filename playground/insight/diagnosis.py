@@ -15,7 +15,7 @@ from playground.insight import JOB_SLICE_WORK, causes
 from playground.insight.causes import Remedy, Suspect
 from playground.run.commands import Act, Command, Set
 from playground.run.run import Run
-from playground.run.snapshot import restore, snapshot
+from playground.run.snapshot import duplicate
 
 Result = TypeVar("Result")
 Job = Generator[None, None, Result]
@@ -42,13 +42,13 @@ class _Outcome(NamedTuple):
 
 def _test_loss(run: Run) -> float:
     has_test = run.dataset.test and not run.dataset.is_truth_table
-    return run.score(run.dataset.test).loss if has_test else 0.0
+    return run.score(run.dataset.scored[-1]).loss if has_test else 0.0
 
 
 def _trial(
-    start: bytes, commands: Sequence[Command], most: int, stop: str = "learned"
+    start: Run, commands: Sequence[Command], most: int, stop: str = "learned"
 ) -> Job[_Outcome]:
-    run = restore(start)
+    run = duplicate(start)
     try:
         for command in *commands, Set(values={"stop": stop}), Act(type="play"):
             run.apply(command)
@@ -77,8 +77,7 @@ def diagnose(run: Run, tried_at: list[float]) -> Job[Diagnosis | None]:
 
     `tried_at` gathers the losses at which no remedy helped, so that they are not tried twice.
     """
-    start = snapshot(run)
-    run = restore(start)
+    start = run = duplicate(run)
     if run.flow.halt == "diverged":
         suspect = causes.divergence(run)
         for remedy in suspect.remedies:
@@ -131,7 +130,7 @@ def _is_better(outcome: _Outcome, unchanged: _Outcome, *, strictly: bool = False
 
 
 def _first_that_works(
-    suspects: list[Suspect], start: bytes, unchanged: _Outcome, is_stuck: bool
+    suspects: list[Suspect], start: Run, unchanged: _Outcome, is_stuck: bool
 ) -> Job[Diagnosis | None]:
     for suspect in suspects:
         helpful = None
@@ -150,7 +149,7 @@ def _first_that_works(
     return None
 
 
-def _overfitting(run: Run, start: bytes) -> Job[Diagnosis | None]:
+def _overfitting(run: Run, start: Run) -> Job[Diagnosis | None]:
     test, tests = _test_loss(run), run.test_curve.spans().mean
     if test == 0 or not (tests > 1e-19).any():
         return None

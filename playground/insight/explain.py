@@ -1,6 +1,5 @@
 """The next update, taken apart: what each unit and weight does for one of its rows."""
 
-from copy import deepcopy
 from itertools import pairwise
 
 import numpy as np
@@ -20,8 +19,10 @@ def _n(value: float) -> str:
     return text.replace("-", "\N{MINUS SIGN}")
 
 
-def _listed(values: Floats) -> str:
-    return ", ".join(f"{each:.3g}" for each in values)
+def listed(values: Floats) -> str:
+    return ", ".join(f"{each:.3g}" for each in values[:_MOST_TERMS]) + ", …" * (
+        len(values) > _MOST_TERMS
+    )
 
 
 def _in_brackets(value: float) -> str:
@@ -45,7 +46,7 @@ class Update:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.rows, self.layers = run.trainer.rehearse(run.rule)
-        after = deepcopy(run.trainer)
+        after = run.trainer.copy()
         after.model.switch_off(run.flow.off)
         after.train(run.rule, 1, row_budget=1)
         self.after = after.model
@@ -68,11 +69,11 @@ class Update:
     def summary(self, stage: int, row: int) -> str:
         phase, layer = self.stages[stage]
         if phase == "inputs":
-            return f"Set the inputs to {_listed(self.layers[0].outputs[row])}."
+            return f"Set the inputs to {listed(self.layers[0].outputs[row])}."
         if phase == "forward":
             return f"Forward to {self.name(layer)}: sum the weighted inputs, then activate."
         if phase == "backward" and layer == len(self.layers) - 1:
-            targets = _listed(self.run.dataset.train.targets[self.rows[row]])
+            targets = listed(self.run.dataset.train.targets[self.rows[row]])
             return f"Compare the output with the target, {targets}, to get its error."
         if phase == "backward":
             return f"Back to {self.name(layer)}: each unit takes its share of the errors."

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 from playground.insight import JOB_SLICE_WORK
-from playground.run.history import Checkpoint
+from playground.run.checkpoint import Checkpoint
 from playground.run.run import Run
 
 LANDSCAPE_SIDE = 29

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground.data.catalogue import DATASETS
+from playground.data.catalogue import KINDS
 from playground.data.dataset import Dataset
 from playground.engine.kernels import BUSY, REACHED_GOAL
 from playground.engine.starts import starting_layers
@@ -37,7 +37,7 @@ class Starts:
         if len(dataset.train.inputs) == 0:
             raise InputError("There are no rows to train on.")
         goal = "right" if settings.stop == "right" else "learned"
-        self._dataset, self._epochs, self._is_grid = dataset, epochs, grid
+        self.dataset, self._epochs, self._is_grid = dataset, epochs, grid
         self._seeds = _SEEDS_PER_CELL if grid else count
         self._cells = [settings.changed({"stop": goal})]
         if grid:
@@ -48,7 +48,7 @@ class Starts:
                 for rate in RATES
             ]
         shape = "-".join(map(str, assembly.sizes_of(settings, dataset)))
-        label = DATASETS[str(settings.data)].label
+        label = KINDS[str(settings.data)].label
         self._subject = label if grid else f"{label}, {shape}"
         self._sampled = np.unique(np.linspace(1, epochs, _POINTS_PER_CURVE).astype(int))
         self.needed: list[int] = []
@@ -62,11 +62,12 @@ class Starts:
         return self._cells[result // self._seeds].changed({"seed": result % self._seeds})
 
     def _train(self) -> Iterator[None]:
-        dataset, spent = self._dataset, 0
+        dataset, spent = self.dataset, 0
         rows = len(dataset.train.inputs)
         for settings in self._cells:
-            trainer = Trainer(assembly.fresh_model(settings, dataset), dataset.train)
-            model, rule = trainer.model, assembly.rule_of(settings, dataset.task)
+            model = assembly.fresh_model(settings, dataset)
+            trainer = Trainer(model, dataset.train, most_scored=dataset.most_scored)
+            rule = assembly.rule_of(settings, dataset.task)
             goal = Flow().limits(settings.stop, 0, dataset)[1]
             row_budget = 1 + JOB_SLICE_WORK // model.work_per_row
             for seed in range(self._seeds):

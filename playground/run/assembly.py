@@ -1,7 +1,8 @@
 """From settings to the things that they describe: the data, the model and the rule."""
 
 from playground.data import catalogue
-from playground.data.dataset import Dataset, Recipe, Task
+from playground.data.dataset import Dataset, Recipe
+from playground.data.encoding import Task
 from playground.engine.losses import LOSSES
 from playground.engine.model import Model
 from playground.engine.optimizers import OPTIMIZERS
@@ -14,11 +15,11 @@ _USUAL_OUTPUT = {"flags": "sigmoid", "classes": "softmax", "values": "linear"}
 
 
 def dataset_of(settings: Settings, own: Dataset | None) -> Dataset:
-    if settings.data is None:
-        if own is None or own.source:
-            raise InputError("A run needs data.")
+    if own and not own.is_builtin and settings.data in (None, catalogue.FILE):
         return own
-    options = catalogue.DATASETS[settings.data].options
+    if settings.data is None:
+        raise InputError("A run needs data.")
+    options = catalogue.KINDS[settings.data].options
     recipe = Recipe(**{name: getattr(settings, name) for name in options})
     return catalogue.load(settings.data, recipe, signed=settings.output == "tanh")
 
@@ -52,9 +53,17 @@ def conflicts(settings: Settings, task: Task) -> dict[str, InputError]:
     return found
 
 
-def check(settings: Settings, task: Task) -> None:
-    for error in conflicts(settings, task).values():
+def outputs_for(dataset: Dataset) -> tuple[str, ...]:
+    if dataset.table_encoding:
+        return dataset.table_encoding.outputs_that_suit
+    return "sigmoid", "softmax", "tanh", "linear"
+
+
+def check(settings: Settings, dataset: Dataset) -> None:
+    for error in conflicts(settings, dataset.task).values():
         raise error
+    if output_of(settings, dataset.task) not in outputs_for(dataset):
+        raise refusal("output", settings.output, f"{_USUAL_OUTPUT[dataset.task]} for this table")
 
 
 def sizes_of(settings: Settings, dataset: Dataset) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_SPANS = 256
+MOST_EXACT = 16_384
 
 _MOST_PENDING = 4096
 _LEVELS = 65535
@@ -36,6 +37,8 @@ class Curve:
         # Merging costs more than a small network's epoch, so it waits until someone looks.
         self._pending: list[NDArray[np.float64]] = []
         self._pending_count = 0
+        self.exact = np.empty(0, np.float32)
+        """The first epochs' own losses, for export. A snapshot keeps only the spans."""
 
     def extend(self, losses: NDArray[np.float64]) -> None:
         if len(losses):
@@ -46,6 +49,9 @@ class Curve:
 
     def spans(self, most: int = MAX_SPANS) -> Spans:
         if self._pending:
+            if len(self.exact) == self._count < MOST_EXACT:
+                firsts = [each[:MOST_EXACT].clip(0, 3e38) for each in self._pending]
+                self.exact = np.concatenate([self.exact, *firsts], dtype=np.float32)[:MOST_EXACT]
             self._spans = self._merged(self._pending, self._pending_count, MAX_SPANS)
             self._count += self._pending_count
             self._pending, self._pending_count = [], 0
@@ -72,7 +78,7 @@ class Curve:
         width, *arrays = self.spans()
         curve = Curve()
         curve._spans = Spans(width, *(each[: -(-count // width)] for each in arrays))
-        curve._count = min(count, self._count)
+        curve._count, curve.exact = min(count, self._count), self.exact[:count]
         return curve
 
     def to_fields(self, most: int = MAX_SPANS) -> dict[str, Any]:
@@ -109,6 +115,8 @@ class Curve:
             raise ValueError("The curve does not match its epochs.")
         curve = cls()
         curve._spans, curve._count = Spans(width, *arrays), count
+        if width == 1:
+            curve.exact = arrays[2].astype(np.float32)
         return curve
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from playground.data import own
-from playground.data.catalogue import DATASETS
+from playground.data.catalogue import KINDS
 from playground.data.features import FEATURES
 from playground.errors import either
 from playground.run.declaration import AS_TYPED, SPLIT, Declared, Setting, numbers, some_of
@@ -32,7 +32,7 @@ class DataSettings(Declared):
             "Data",
             "What the network has to learn.",
             effect="restart",
-            offers={name: builtin.label for name, builtin in DATASETS.items()},
+            offers={name: builtin.label for name, builtin in KINDS.items()},
         ),
     ] = "xor"
     bits: Annotated[

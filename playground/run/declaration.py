@@ -81,6 +81,11 @@ class Setting:
     """Whether its control lets people type what `limits` allows."""
 
     @property
+    def options(self) -> list[tuple[str, str]]:
+        """The offers, as a control spells them."""
+        return [(as_text(value), label) for value, label in self.offers.items()]
+
+    @property
     def allowed(self) -> str:
         return self.limits or either(*map(as_text, self.offers))
 

@@ -37,9 +37,9 @@ class Flow(BaseModel):
         if isinstance(stop, int):
             return max(0, stop - epoch), NO_GOAL
         if dataset.task == "values":
-            return sys.maxsize, NO_GOAL._replace(loss=(1 - LEARNED_R_SQUARED) * dataset.spread)
+            return sys.maxsize, NO_GOAL._replace(loss=(1 - LEARNED_R_SQUARED) * dataset.spreads[0])
         if stop == "right":
-            return sys.maxsize, NO_GOAL._replace(right=len(dataset.train.inputs))
+            return sys.maxsize, NO_GOAL._replace(right=len(dataset.scored[0].inputs))
         return sys.maxsize, NO_GOAL._replace(close=dataset.rows_to_learn)
 
     def is_last(self, stop: Stop, epoch: int) -> bool:

@@ -6,34 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.engine.memory import Floats
 from playground.errors import InputError
+from playground.run.checkpoint import MOST_REPLAY_WORK, Checkpoint, thin
 from playground.run.commands import Act, Command, Set
 from playground.run.curve import Curve
 from playground.run.declaration import as_text
-from playground.run.flow import Flow
 from playground.run.run import Run
 from playground.run.settings import Settings
-from playground.run.snapshot import restore, snapshot
+from playground.run.snapshot import duplicate
 
 _PER_DOUBLING = 48
-_BYTES_BESIDES_ARRAYS = 500
 _MOST_MARKS = 40
-_MOST_REPLAY_WORK = 1_000_000_000  # About a fifth of a second.
-
-
-class Checkpoint(NamedTuple):
-    epoch: int
-    settings: Settings
-    parameters: Floats
-    moments: Floats | None
-    position: dict[str, int]
-    origin: str
-    off: list[tuple[int, int]]
-
-    @property
-    def size(self) -> int:
-        return self.parameters.nbytes * (1 if self.moments is None else 3) + _BYTES_BESIDES_ARRAYS
 
 
 class _Past(NamedTuple):
@@ -85,7 +68,7 @@ class History:
             return
         before = copy(self.run)  # A restart replaces a run's parts, and leaves the old ones whole.
         clears = isinstance(command, Set) and command.values.get("points") == ""
-        cleared = restore(snapshot(before), before.admit) if clears else None
+        cleared = duplicate(before, before.admit) if clears else None
         self.run.apply(command)
         if self.run.trainer is not before.trainer:
             was = before if self.run is self.latest else self.latest
@@ -120,13 +103,15 @@ class History:
         """A resumed run has no checkpoints. If its settings alone repeat it, replay it for them."""
         first, latest = self.checkpoints[0], self.latest
         work = first.epoch * latest.model.work_per_row * len(latest.dataset.train.inputs)
-        if self._has_replayed or first.origin != "seed" or not 0 < work <= _MOST_REPLAY_WORK:
+        if self._has_replayed or first.origin != "seed" or not 0 < work <= MOST_REPLAY_WORK:
             return
         self._has_replayed = True
-        replay = History(Run(first.settings.changed({"stop": first.epoch})), self._budget)
+        replay = History(
+            Run(first.settings.changed({"stop": first.epoch}), latest.dataset), self._budget
+        )
         replay.apply(Act(type="play"))
         while replay.run.is_training:
-            replay.advance(first.epoch, _MOST_REPLAY_WORK)
+            replay.advance(first.epoch, MOST_REPLAY_WORK)
         if np.array_equal(replay.run.model.memory.parameters, first.parameters):
             earlier = replay._past.up_to(first.epoch - 1)
             self.checkpoints[:0] = [
@@ -148,7 +133,7 @@ class History:
         if (
             was.trainer.started
             or was.flow.origin != "seed"
-            or was.settings.data in ("table", "draw")
+            or was.settings.data in ("table", "draw", "file")
         ):
             self._undo = what, was, self._past
         self.latest = self.run
@@ -175,41 +160,21 @@ class History:
             self.marks[:] = [*earlier, (epoch, text)]
 
     def _keep(self) -> None:
-        run, trainer, (checkpoints, _, curves) = self.run, self.run.trainer, self._past
+        run, (checkpoints, _, curves) = self.run, self._past
         self._next_at = run.epoch + 1 + run.epoch // _PER_DOUBLING
         if checkpoints and checkpoints[-1].epoch == run.epoch:
             self._bytes -= checkpoints.pop().size
-        first_right = -1 if trainer.first_right is None else trainer.first_right
-        checkpoint = Checkpoint(
-            run.epoch,
-            run.settings,
-            run.model.memory.parameters.copy(),
-            None if run.settings.optimizer == "sgd" else trainer.moments.copy(),
-            {"row": trainer.row, "update": trainer.update, "first_right": first_right},
-            run.flow.origin,
-            run.flow.off,
-        )
-        checkpoints.append(checkpoint)
-        self._bytes += checkpoint.size
-        while self._bytes > self._budget and len(checkpoints) > 1:
-            # Every other one goes, so that what is left still covers the whole run.
-            checkpoints[:] = (
-                [*checkpoints[:-1:2], checkpoint] if len(checkpoints) > 2 else [checkpoint]
-            )
-            self._bytes = sum(each.size for each in checkpoints)
+        checkpoints.append(Checkpoint.of(run))
+        self._bytes += checkpoints[-1].size
+        if self._bytes > self._budget:
+            self._bytes = thin(checkpoints, self._budget)
         if run.epoch >= 4 * (curves[-1][0] if curves else 60):
             train, test = run.curves()
             curves.append((run.epoch, train.cut(run.epoch + 1), test.cut(run.epoch + 1)))
 
     def _run_at(self, checkpoint: Checkpoint) -> Run:
-        run, epoch = Run(checkpoint.settings, admit=self.latest.admit), checkpoint.epoch
+        run, epoch = checkpoint.to_run(self.latest.dataset, self.latest.admit), checkpoint.epoch
         run.chosen = set(self.latest.chosen)
-        run.flow = Flow.model_validate({"origin": checkpoint.origin, "off": checkpoint.off})
-        run.model.switch_off(checkpoint.off)
-        run.model.memory.parameters[:] = run.trainer.last_finite[:] = checkpoint.parameters
-        if checkpoint.moments is not None:
-            run.trainer.moments[:] = checkpoint.moments
-        run.trainer.move_to(epoch=epoch, **checkpoint.position)
         finest = next(
             (each[1:] for each in self._past.curves if each[0] >= epoch), self.latest.curves()
         )

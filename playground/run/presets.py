@@ -4,8 +4,8 @@ from collections.abc import Container, Mapping
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from playground.data.catalogue import DATASETS
-from playground.data.dataset import Task
+from playground.data.catalogue import FILE, KINDS
+from playground.data.encoding import Task
 from playground.engine.optimizers import OPTIMIZERS
 from playground.run.declaration import Declared
 from playground.run.settings import Settings
@@ -20,12 +20,26 @@ def usual(group: type[Group], given: Mapping[str, Any]) -> Group:
 
 @cache
 def _usual(group: type[Declared], data: str | None, optimizer: str | None) -> Declared:
-    values = dict(DATASETS[data].preset if data else {})
+    values = dict(KINDS[data].preset if data else {})
     optimizer = optimizer or values.get("optimizer", "sgd")
     rate = OPTIMIZERS[optimizer].usual_rate
     if rate:
         values["learning_rate"] = rate
     return group.checked({name: values[name] for name in values if name in group.declared()})
+
+
+def for_table(rows: int) -> dict[str, Any]:
+    """More rows need fewer passes over them, larger batches, and less restraint."""
+    if rows <= 5000:
+        return {}
+    return {"stop": max(10, 10**6 // rows), "batch_size": 100, "l2": 0.0001}
+
+
+def table_settings(rows: int, chosen: Mapping[str, Any]) -> Settings:
+    """What suits a table with this many training rows, but for what someone has chosen."""
+    Settings.checked(chosen)
+    given = {**for_table(rows), **chosen, "data": FILE}
+    return usual(Settings, given).changed(given)
 
 
 def usual_rate(settings: Settings, task: Task) -> float:

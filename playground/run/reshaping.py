@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from playground.data.catalogue import DATASETS
-from playground.data.dataset import Dataset, Task
+from playground.data.catalogue import KINDS
+from playground.data.dataset import Dataset
+from playground.data.encoding import Task
 from playground.engine import refit, reshape
 from playground.engine.kernels import Rows
 from playground.engine.model import MAX_HIDDEN_LAYERS, MAX_UNITS, Model
@@ -29,11 +30,11 @@ def settings_after(
     if len(set(new.activations)) > 1:
         chosen.add("hidden")
     if new.data and new.data != old.data:
-        if DATASETS[new.data].task != task:  # An output suits one kind of answer.
+        if KINDS[new.data].task != task:  # An output suits one kind of answer.
             chosen -= {"output", "loss"} - set(values)
         asked, new = new, with_usual(new, chosen, new.data)
         # What cannot go with the new data gives way to it.
-        while dropped := set(conflicts(new, DATASETS[str(new.data)].task)) & chosen - set(values):
+        while dropped := set(conflicts(new, KINDS[str(new.data)].task)) & chosen - set(values):
             chosen -= dropped
             new = with_usual(asked, chosen, asked.data)
     elif new.optimizer != old.optimizer and "learning_rate" not in chosen:

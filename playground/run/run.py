@@ -2,8 +2,7 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,16 +31,27 @@ from playground.run.data_settings import MAX_SEED
 from playground.run.flow import Flow, Halt
 from playground.run.presets import departures
 from playground.run.settings import Settings
+from playground.run.tally import Tally
 
 SLICE_WORK = 20_000_000
 """A few milliseconds' worth."""
 
+Found = TypeVar("Found")
 Admit: TypeAlias = Callable[[Sequence[int]], None]
 """Is told a run's layer sizes before it takes them on, and may raise to forbid them."""
 
 
 def admit_any(_sizes: Sequence[int]) -> None:
     pass
+
+
+def _tallies(run: "Run") -> list[Tally]:
+    pairs = zip(run.once(scores), run.dataset.spreads, strict=True)
+    return [Tally.of(score, spread) for score, spread in pairs]
+
+
+def scores(run: "Run") -> list[Score]:
+    return [run.score(rows) for rows in run.dataset.scored]
 
 
 class _Drag(NamedTuple):
@@ -77,6 +87,9 @@ class Run:
         self.revision = 0
         """Goes up whenever anything about the run changes."""
         self._scored_at, self._last_loss = -1, 0.0
+        self.recalled: list[Tally] = []
+        self._found_at = -1
+        self._found: dict[object, Any] = {}
         self._start(settings, assembly.dataset_of(settings, dataset))
 
     @property
@@ -100,18 +113,25 @@ class Run:
         )
 
     @property
+    def is_tested(self) -> bool:
+        """Whether it has test rows, or had some before it left them behind."""
+        if self.dataset.has_rows or self.dataset.is_builtin:
+            return self.dataset.test is not None
+        return self.trainer.started and bool((self.test_curve.spans().mean > 1e-19).any())
+
+    @property
     def is_stepping(self) -> bool:
         return self.epoch < self._step_until
 
     @property
     def is_training(self) -> bool:
         """Whether `advance` has anything to do."""
-        is_free = self._drag is None and len(self.dataset.train.inputs) > 0
+        is_free = self._drag is None and self.dataset.has_rows
         return (self.flow.playing or self.is_stepping) and is_free
 
     def score(self, rows: Rows | None = None) -> Score:
         """How today's weights do on these rows, by default the training rows."""
-        inputs, targets = rows or self.dataset.train
+        inputs, targets = rows or self.dataset.scored[0]
         return self.model.score(inputs, targets, self.rule)
 
     def probe(self) -> tuple[NDArray[np.int64], list[LayerNumbers]]:
@@ -119,20 +139,34 @@ class Run:
         rule = self.rule._replace(batch_size=256, dropout=0.0)
         return self.trainer.rehearse(rule, from_start=True)
 
-    def standing(self) -> tuple[float, int]:
-        """The training loss and the rows that are right; free if an epoch has just scored them."""
+    def standing(self) -> Tally | None:
+        """The training rows' tally; free if an epoch has just scored them."""
         if self._scored_at == self.revision:
-            return self._last_loss, self.trainer.right
-        score = self.score()
-        return score.loss, score.right
+            count = len(self.dataset.scored[0].inputs)
+            return Tally(count, self._last_loss, self.trainer.right, self.dataset.spreads[0])
+        return next(iter(self.tallies()), None)
+
+    def tallies(self) -> list[Tally]:
+        """For the training rows and any test rows; without rows, as they were when it had some."""
+        if not self.dataset.has_rows:
+            return self.recalled
+        return self.once(_tallies)
+
+    def once(self, find: Callable[["Run"], Found]) -> Found:
+        """What `find` says of this run, worked out again only after a change."""
+        if self._found_at != self.revision:
+            self._found_at, self._found = self.revision, {}
+        if find not in self._found:
+            self._found[find] = find(self)
+        return cast(Found, self._found[find])
 
     def curves(self) -> tuple[Curve, Curve]:
         """Training and test. Until training starts they hold epoch 0, which any change changes."""
         if not self.trainer.started:
             self.curve, self.test_curve = Curve(), Curve()
-            test = self.dataset.test
-            self.curve.extend(np.array([self.score().loss]))
-            self.test_curve.extend(np.array([self.score(test).loss if test else 0]))
+            train, test, *_ = [*(self.score(rows).loss for rows in self.dataset.scored), 0.0]
+            self.curve.extend(np.array([train]))
+            self.test_curve.extend(np.array([test]))
         return self.curve, self.test_curve
 
     def give_up(self) -> None:
@@ -144,10 +178,15 @@ class Run:
             self._halt("stuck")
             self.revision += 1
 
-    def use_rows(self, rows: Rows) -> None:
-        """Go on from the same weights with other training rows."""
-        self.trainer.use_rows(rows)
-        self.dataset = replace(self.dataset, train=rows)
+    def use_rows(self, dataset: Dataset) -> None:
+        """Go on from the same weights with other rows of one's own, or with rows at last."""
+        row = 0 if self.dataset.has_rows else self.trainer.row
+        if self.dataset.is_builtin:
+            self.settings = self.settings.model_copy(update={"data": None})
+        self.trainer.use_rows(dataset.train, dataset.test, dataset.most_scored)
+        self.trainer.move_to(row=row if row < len(dataset.train.inputs) else 0)
+        self.dataset = dataset
+        self.revision += 1
 
     def apply(self, command: Command) -> None:
         """Carry out a command, or raise an InputError and change nothing."""
@@ -161,6 +200,8 @@ class Run:
             self._touch(command)
         else:
             self._reshape(command)
+        if command.type not in ("play", "pause"):
+            self.recalled = []
         if not (isinstance(command, Resize) and command.drag):
             self._drag = None
         self.revision += 1
@@ -183,7 +224,7 @@ class Run:
         both, outcome = self.trainer.train(self.rule, epochs, goal, row_budget)
         losses: NDArray[np.float64] = both[0]
         curve.extend(losses)
-        if self.dataset.source:  # Only built-in data has test rows.
+        if self.dataset.source:  # Bare arrays have no test rows.
             test_curve.extend(both[1])
         if outcome == DIVERGED:
             self._halt("diverged")
@@ -197,10 +238,11 @@ class Run:
         return losses
 
     def _start(self, settings: Settings, dataset: Dataset, *, playing: bool = False) -> None:
-        assembly.check(settings, dataset.task)
+        assembly.check(settings, dataset)
         self.admit(assembly.sizes_of(settings, dataset))
         self._adopt(settings, dataset)
-        self.trainer = Trainer(assembly.fresh_model(settings, dataset), dataset.train, dataset.test)
+        model = assembly.fresh_model(settings, dataset)
+        self.trainer = Trainer(model, dataset.train, dataset.test, dataset.most_scored)
         self.flow, self.curve, self.test_curve = Flow(playing=playing), Curve(), Curve()
         self._drag, self._step_until = None, 0
 
@@ -235,7 +277,7 @@ class Run:
         old, flow = self.settings, self.flow
         new, chosen = reshaping.settings_after(old, values, self.chosen, self.dataset.task)
         dataset = assembly.dataset_of(new, self.dataset)
-        assembly.check(new, dataset.task)
+        assembly.check(new, dataset)
         changed = {name for name, value in vars(new).items() if value != getattr(old, name)}
         effects = {Settings.declared()[name].effect for name in changed}
         if "reshape" in effects and "restart" not in effects:
@@ -261,7 +303,7 @@ class Run:
             self.model.switch_off(flow.off)
             flow.origin = "carried"
         if dataset is not self.dataset:
-            self.trainer.use_rows(dataset.train, dataset.test)
+            self.trainer.use_rows(dataset.train, dataset.test, dataset.most_scored)
             self.trainer.move_to(first_right=-1)
             flow.rearm(settings.stop, self.epoch)
         self._adopt(settings, dataset)

@@ -227,7 +227,7 @@ class Settings(DataSettings):
                 "learned": "When learned",
                 "right": "When all right",
                 "never": "Never",
-                **numbers(100, 300, 1000, 10_000, template="At epoch {:,}"),
+                **numbers(100, 200, 300, 1000, 10_000, template="At epoch {:,}"),
             },
             limits="right, learned, never, or an epoch from 1 to a trillion",
             place="learning",

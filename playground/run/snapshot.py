@@ -6,12 +6,19 @@ A snapshot is `NNPG`, a version byte, three zero bytes, a packet, and the CRC-32
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
+from playground.data.catalogue import FILE
+from playground.data.dataset import Dataset
+from playground.data.encoding import Encoding
+from playground.data.features import FEATURES
+from playground.data.own_rows import described, own_dataset
+from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 from playground.engine.optimizers import OPTIMIZERS
 from playground.errors import InputError
@@ -20,13 +27,18 @@ from playground.run.curve import MAX_SPANS, Curve
 from playground.run.flow import Flow
 from playground.run.run import Admit, Run, admit_any
 from playground.run.settings import Settings
+from playground.run.tally import Tally
 
-MAX_SNAPSHOT_BYTES = 3_000_000
-"""Room for the largest network, with Adam's state."""
+MAX_SNAPSHOT_BYTES = 4_500_000
+"""Room for the largest network, with Adam's state and a table's encoding."""
+MAX_ROW_BYTES = 2_000_000
 
 _MAGIC = b"NNPG"
 _VERSION = 1
 _PREFIX = _MAGIC + _VERSION.to_bytes(4, "little")
+
+_ROWS = "trainRows", "testRows"
+_TALLIES = TypeAdapter(list[Tally])
 
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
 
@@ -53,16 +65,43 @@ def _stored_arrays(run: Run) -> dict[str, list[Floats]]:
     }
 
 
-def snapshot(run: Run, spans: int = MAX_SPANS) -> bytes:
-    """`spans` thins the curve."""
+def _own_fields(run: Run, *, with_rows: bool) -> dict[str, Any]:
+    dataset = described(run.dataset)
+    fields = {
+        "encoding": cast(Encoding, dataset.encoding).model_dump(exclude_defaults=True),
+        "features": run.dataset.features,
+        "plane": dataset.plane,
+        "tallies": run.tallies(),
+    }
+    for name, rows in zip(_ROWS, (dataset.train, dataset.test), strict=True):
+        if with_rows and rows and dataset.has_rows:
+            fields[name] = np.hstack(rows)
+    return fields
+
+
+def check_rows_fit(run: Run) -> None:
+    """For a snapshot that has to pass through a page."""
+    size = run.dataset.row_bytes
+    room = min(MAX_ROW_BYTES, MAX_SNAPSHOT_BYTES - len(snapshot(run, with_rows=False)) - 1000)
+    if size > max(0, room):
+        raise InputError(
+            f"The rows take {size / 1e6:.1f} MB, and only {max(0, room) / 1e6:.1f} MB can go with "
+            "this network. Send it alone, and the file separately."
+        )
+
+
+def snapshot(run: Run, spans: int = MAX_SPANS, *, with_rows: bool = False) -> bytes:
+    """`spans` thins the curve. One's own rows stay behind, unless `with_rows`."""
     fields: dict[str, Any] = {
         "settings": run.settings.model_dump(exclude_defaults=True),
         "position": {name: getattr(run.trainer, name) for name in _Position.model_fields},
         "flow": run.flow.model_dump(exclude_defaults=True),
     }
+    if not run.dataset.is_builtin:
+        fields |= _own_fields(run, with_rows=with_rows)
     if run.trainer.started:
         fields |= run.curve.to_fields(spans)
-        fields |= run.test_curve.to_mean_fields(spans) if run.dataset.test else {}
+        fields |= run.test_curve.to_mean_fields(spans) if run.is_tested else {}
     # The seed alone gives an untouched run's numbers, so a link to a start is always small.
     for name, views in ({} if run.is_untouched else _stored_arrays(run)).items():
         fields[name] = np.concatenate([view.ravel() for view in views])
@@ -73,8 +112,16 @@ def snapshot(run: Run, spans: int = MAX_SPANS) -> bytes:
     return body + _checksum(body)
 
 
-def restore(data: bytes, admit: Admit = admit_any) -> Run:
-    """The run in a snapshot, or an InputError."""
+def is_snapshot(data: bytes) -> bool:
+    return data.startswith(_MAGIC) and data[5:8] == b"\0\0\0"
+
+
+def duplicate(run: Run, admit: Admit = admit_any) -> Run:
+    return restore(snapshot(run), admit, run.dataset)
+
+
+def restore(data: bytes, admit: Admit = admit_any, dataset: Dataset | None = None) -> Run:
+    """The run in a snapshot, or an InputError. `dataset` is for a caller who has its rows."""
     if not data.startswith(_MAGIC):
         raise InputError("This is not a saved run.")
     if _checksum(data[:-4]) != data[-4:]:
@@ -84,7 +131,10 @@ def restore(data: bytes, admit: Admit = admit_any) -> Run:
     with _reading():
         fields, _ = unpack(data, len(_PREFIX))
         settings = Settings.checked(fields["settings"])
-    run = Run(settings, admit=admit)
+        if "encoding" in fields:
+            settings = settings.model_copy(update={"data": FILE})
+            dataset = dataset or _own_dataset(fields)
+    run = Run(settings, dataset, admit)
     with _reading():
         _fill(run, fields)
     return run
@@ -107,12 +157,30 @@ def _numbers(fields: dict[str, Any], name: str, count: int) -> NDArray[Any]:
     return array
 
 
+def _own_dataset(fields: dict[str, Any]) -> Dataset:
+    encoding = Encoding.model_validate(fields["encoding"])
+    inputs, outputs = len(encoding.input_names), len(encoding.output_names)
+    plane = _numbers(fields, "plane", len(fields["plane"])).astype(np.float32).reshape(-1, inputs)
+    parts = []
+    for name in _ROWS:
+        flat = _numbers(fields, name, len(fields[name])) if name in fields else np.empty(0)
+        halves = np.hsplit(flat.reshape(-1, inputs + outputs), [inputs])
+        parts.append(Rows(*(np.array(each, np.float32, order="C") for each in halves)))
+    dataset = own_dataset(encoding, parts[0], parts[1], plane)
+    if not dataset.source or len(plane) != 1 + len(dataset.source.names):
+        raise ValueError
+    features = tuple(name for name in FEATURES if name in fields["features"])
+    return replace(dataset, features=features, travels=dataset.has_rows)
+
+
 def _fill(run: Run, fields: dict[str, Any]) -> None:
     run.flow = Flow.model_validate(fields["flow"])
     run.model.switch_off(run.flow.off)
     position = _Position.model_validate(fields["position"])
     run.trainer.move_to(**position.model_dump(exclude_none=True))
-    if run.trainer.row >= max(1, len(run.dataset.train.inputs)):
+    run.recalled = _TALLIES.validate_python(fields.get("tallies", []))[:2]
+    awaits_rows = run.dataset.encoding and not run.dataset.has_rows
+    if run.trainer.row >= max(1, len(run.dataset.train.inputs)) and not awaits_rows:
         raise InputError("It stands past the last row of its data.")
 
     if not (run.trainer.started or "parameters" in fields):

@@ -1,8 +1,9 @@
 """The Flask app."""
 
+import gc
 import logging
 import mimetypes
-from pathlib import Path
+import sys
 from threading import Event
 from typing import Any
 
@@ -10,6 +11,7 @@ from flask import Flask, Response, request
 from flask_sock import Sock
 from simple_websocket import Server
 
+from playground import assets
 from playground.engine.compiler import compile_elsewhere, is_cached
 from playground.formats.address import parse_address
 from playground.web import guards
@@ -17,10 +19,6 @@ from playground.web.driver import start
 from playground.web.page import page, plotly_script
 from playground.web.services import Services
 from playground.web.stream import SOCKET_OPTIONS, stream
-
-_PACKAGE = Path(__file__).parents[1]
-# A wheel holds static/ and templates/ inside the package; a checkout, beside it.
-_ASSETS = _PACKAGE if (_PACKAGE / "static").is_dir() else _PACKAGE.parent
 
 # Some Windows registries call scripts text/plain, which browsers refuse to run as modules.
 mimetypes.add_type("text/javascript", ".js")
@@ -37,6 +35,8 @@ def warm_up(services: Services) -> None:
     driver.work()
     driver.packets()
     plotly_script(gzipped=True)
+    gc.freeze()  # Numba leaves so many objects that a full collection would stall every page.
+    sys.setswitchinterval(0.001)  # How long a busy thread may keep the GIL from the pages.
     _ready.set()
 
 
@@ -47,7 +47,7 @@ class _App(Flask):
 
 
 def create_app(services: Services) -> Flask:
-    app = _App(__name__, root_path=str(_ASSETS))
+    app = _App(__name__, root_path=str(assets.ROOT))
     app.config["SOCK_SERVER_OPTIONS"] = dict(SOCKET_OPTIONS)
     app.extensions["playground"] = services
     guards.install(app, services.hosting)

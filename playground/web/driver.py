@@ -7,16 +7,21 @@ from math import inf
 from time import monotonic
 from typing import Any
 
+import numpy as np
+
+from playground.data.dataset import Dataset
 from playground.errors import InputError
 from playground.formats.address import Address
+from playground.formats.given import typed_inputs
 from playground.frames.framer import Framer, packet
 from playground.frames.view import View, source_of
 from playground.insight.starts import Starts
+from playground.run.checkpoint import Checkpoint
 from playground.run.commands import Act, Command, Reshape, Set
 from playground.run.declaration import as_text
 from playground.run.history import History
 from playground.run.playback import Playback
-from playground.run.presets import departures, with_usual
+from playground.run.presets import departures, table_settings, with_usual
 from playground.run.run import SLICE_WORK, Admit, Run, admit_any
 from playground.web.fairness import Processor
 from playground.web.jobs import Jobs
@@ -41,7 +46,8 @@ class Driver:
         )
         self._framer, self._jobs = Framer(run), Jobs(run)
         self.chosen = set(departures(playback, run.settings))
-        self._inputs: tuple[str | None, int] = None, 0
+        self._inputs: object = None
+        self._for_room: Framer | None = None
         self._share, self._turns = 1.0, 0
         self._catch_up_to, self._hidden_until = 0, 0.0
         self._next_epoch_at = monotonic()
@@ -83,7 +89,7 @@ class Driver:
                 )
                 return
             case StudyAct(type="cancel"):
-                jobs.begin(None)
+                jobs.cancel()
                 return
             case StudyAct(type="remedy"):
                 if not jobs.diagnosis:
@@ -98,7 +104,8 @@ class Driver:
                 if not jobs.starts:
                     raise InputError("There are no starts to load.")
                 history.replace(
-                    Run(jobs.starts.settings_of(message.result), admit=run.admit), "the load"
+                    Run(jobs.starts.settings_of(message.result), jobs.starts.dataset, run.admit),
+                    "the load",
                 )
                 self.apply(Act(type="play"))
         jobs.forget_diagnosis(self.run)
@@ -109,9 +116,56 @@ class Driver:
         names = source_of(self.run.dataset).names
         if changes.get("probe") and len(changes["probe"]) != len(names):
             raise InputError(f"An input needs {len(names)} numbers: {', '.join(names)}.")
+        if changes.get("probe") and self.run.dataset.encoding:
+            inputs = self.run.dataset.encode(np.array([changes["probe"]], np.float32))
+            changes["probe"] = tuple(inputs[0].tolist())
         if changes.get("tab") == "landscape":
             self._processor.aside(self._history.recover_past)
         self._framer.look(replace(self._framer.view, **changes))
+
+    def ask(self, cells: list[str]) -> None:
+        """Follow a typed row of one's own table through the network."""
+        encoding, probe = self.run.dataset.encoding, ()
+        if not encoding:
+            raise InputError("Only a table of your own has columns to fill in.")
+        if cells:
+            probe = tuple(self._processor.aside(partial(typed_inputs, encoding, cells)).tolist())
+        self._framer.look(replace(self._framer.view, probe=probe))
+
+    def use_table(self, dataset: Dataset) -> None:
+        """Start again on this table. What was chosen for an earlier table is kept."""
+        run, kept = self.run, {}
+        if run.dataset.encoding:
+            usual = vars(table_settings(len(run.dataset.train.inputs), {}))
+            names = run.chosen - {"data", "output", "loss"} if run.dataset.has_rows else set()
+            kept = {
+                name: it
+                for name, it in vars(run.settings).items()
+                if name in names and it != usual[name]
+            }
+        new = Run(table_settings(len(dataset.train.inputs), kept), dataset, run.admit)
+        new.chosen = set(kept)
+        self.replace_run(new, "the change of data")
+
+    def replace_run(self, run: Run, what: str) -> None:
+        """`what` is for the undo button."""
+        self._history.replace(run, what)
+        self.playback = with_usual(self.playback, self.chosen, run.settings.data)
+        self._jobs.forget_diagnosis(run)
+        self._catch_up_to = 0
+        self._describe()
+
+    def attach(self, dataset: Dataset) -> None:
+        """Give the network on screen the rows that it came without."""
+        for run in {self.run, self._history.latest}:
+            run.use_rows(dataset)
+        self._next_epoch_at = monotonic()
+        self._framer.note_command()
+        self._describe()
+
+    def past(self) -> list[Checkpoint]:
+        self._processor.aside(self._history.recover_past)
+        return self._history.checkpoints
 
     def catch_up(self, epoch: int) -> None:
         """Redo, at full speed, the epochs that a page saw after its snapshot."""
@@ -149,6 +203,20 @@ class Driver:
         return (
             self._own | self._jobs.packets | (self._processor.aside(build) if is_slow else build())
         )
+
+    def packets_for_room(self, *, with_rows: bool) -> dict[str, bytes]:
+        """One's own rows get a frame of their own, so that none can slip into it."""
+        if not self.run.dataset.encoding:
+            self._for_room = None
+            return self.packets()
+        view = replace(self._framer.view, carries_rows=True)
+        if not with_rows:
+            view = View(view.playback, diagnosis=view.diagnosis, hides_rows=True)
+        if not self._for_room or self._for_room.view.hides_rows == with_rows:
+            self._for_room = Framer(self.run)
+        self._for_room.show(self.run, self._history.latest)
+        self._for_room.look(view)
+        return self._own | self._jobs.packets | self._for_room.packets(self._share)
 
     def _train(self) -> float:
         run, speed = self.run, self.playback.speed
@@ -195,7 +263,9 @@ class Driver:
         if not run.is_dragged:
             self.address = str(Address(run.settings, self.playback))
         self._framer.show(run, history.latest)
-        inputs = run.settings.data, len(source_of(run.dataset).names)
+        if self._for_room:
+            self._for_room.note_command()
+        inputs = run.dataset.encoding or (run.settings.data, len(source_of(run.dataset).names))
         view = self._framer.view if inputs == self._inputs else View(tab=self._framer.view.tab)
         diagnosis = self._jobs.diagnosis if self.playback.hints == "on" else None
         self._framer.look(replace(view, playback=self.playback, diagnosis=diagnosis))
@@ -211,8 +281,10 @@ class Driver:
         }
 
 
-def start(address: Address, processor: Processor, admit: Admit = admit_any) -> Driver:
-    driver = Driver(Run(address.settings, admit=admit), address.playback, processor)
+def start(
+    address: Address, processor: Processor, admit: Admit = admit_any, table: Dataset | None = None
+) -> Driver:
+    driver = Driver(Run(address.settings, table, admit), address.playback, processor)
     driver.chosen |= address.chosen
     driver.run.chosen |= address.chosen
     if address.plays:

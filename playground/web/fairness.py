@@ -7,6 +7,7 @@ headroom under the limit is what keeps commands quick.
 
 from collections.abc import Callable, Sized
 from math import isinf
+from threading import Lock
 from time import monotonic, process_time, thread_time
 from typing import Any, TypeVar, cast
 
@@ -35,7 +36,7 @@ def _attempt(job: Callable[[], Result]) -> Result | Exception:
 class Processor:
     def __init__(self, limit: float, pages: Sized) -> None:
         self.limit, self._pages = limit, pages
-        self.share = min(limit, 1)
+        self.share, self._turn = min(limit, 1), Lock()
         self.helper: Callable[[Callable[[], Any]], Any] | None = None
         """Runs a job on another thread, for servers on which all pages share one."""
         self._reviewed_at, self._cpu_then, self._worked = monotonic(), process_time(), 0.0
@@ -47,6 +48,16 @@ class Processor:
         start = monotonic()
         outcome = self.helper(lambda: _attempt(job))
         self._worked -= monotonic() - start  # The others worked meanwhile, and count for it.
+        if isinstance(outcome, Exception):
+            raise outcome
+        return cast(Result, outcome)
+
+    def in_turn(self, job: Callable[[], Result]) -> Result:
+        """For a thread of its own. On a shared server, such jobs take turns."""
+        if isinf(self.limit):
+            return job()
+        with self._turn:
+            outcome = self.helper(lambda: _attempt(job)) if self.helper else job()
         if isinstance(outcome, Exception):
             raise outcome
         return cast(Result, outcome)

@@ -24,6 +24,7 @@ class Limits:
     stored_mb: float = inf
     stored_mb_per_address_hour: float = inf
     idle_seconds: float = inf
+    table_mb: float = 200
     cpu: float = inf
     """The share of one core that all runs together may use."""
 
@@ -48,6 +49,7 @@ PUBLIC_LIMITS = Limits(
     stored_mb=500,
     stored_mb_per_address_hour=50,
     idle_seconds=1800,
+    table_mb=10,
     cpu=0.95,
 )
 

@@ -1,5 +1,6 @@
 """Serving from a terminal, on any operating system."""
 
+import secrets
 import webbrowser
 from threading import Thread
 from typing import Any
@@ -17,14 +18,22 @@ class _QuietHandler(WSGIRequestHandler):
         """Request lines hold visitors' addresses and links' secret ids."""
 
 
-def serve(hosting: Hosting, listener: Listener, *, open_browser: bool) -> None:
+def serve(
+    hosting: Hosting, listener: Listener, file: tuple[str, bytes] | None, *, open_browser: bool
+) -> None:
     def get_ready() -> None:
         warm_up(services)
+        if file:
+            print(f"To open {file[0]}, go to {url}")
         listener.announce()
         if open_browser:
-            webbrowser.open(listener.url)
+            webbrowser.open(url)
 
     services = Services(hosting, listener.network_url)
+    url = listener.url
+    if file:  # Others may reach this server, so the file's address is a secret.
+        token = secrets.token_urlsafe(16)
+        services.files[token], url = file, f"{url}open/{token}"
     app = create_app(services)
     server = make_server(
         listener.host,

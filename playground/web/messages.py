@@ -20,6 +20,8 @@ class Context(Message):
 
     caption: Caption = Caption()
     presents: _Key | None = None
+    presents_rows_of: Annotated[str, Field(max_length=64)] | None = None
+    """The digest of the one table whose rows the room may see."""
     forked_from: Annotated[str, Field(max_length=16)] | None = None
 
 
@@ -122,6 +124,7 @@ class Share(Message, Caption):
     from_start: bool = False
     short: bool = False
     hide: str = ""
+    with_rows: bool = False
 
 
 class Unshare(Message):
@@ -134,9 +137,63 @@ class Present(Message):
 
     type: Literal["present"]
     key: _Key | None = None
+    with_rows: bool = False
 
 
-Request: TypeAlias = Open | TabAct | Command | Look | Study | Matrices | Share | Unshare | Present
+class Announce(Message):
+    """The next binary messages are a file: a table or a saved network, or rows to predict for."""
+
+    type: Literal["upload"]
+    name: Annotated[str, Field(max_length=1000)]
+    size: Annotated[int, Field(ge=0, lt=2**53)]
+    purpose: Literal["open", "predict"] = "open"
+    choices: dict[str, Any] = Field(default={})
+    ticket: Annotated[int, Field(ge=0, lt=2**53)] = 0
+    """It comes back with all news of this file."""
+
+
+class Choose(Message):
+    """Read the file again, with these `Choices`."""
+
+    type: Literal["choose"]
+    choices: dict[str, Any]
+
+
+class UploadAct(Message):
+    """Train a new network on the file, go on with the one on screen, or forget the file."""
+
+    type: Literal["adopt", "attach", "discard"]
+
+
+class Ask(Message):
+    """Predict for a typed row of one's own table: a cell for each input column, or none to stop."""
+
+    type: Literal["ask"]
+    cells: Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=1024)]
+
+
+class Take(Message):
+    type: Literal["export"]
+    format: str
+    with_rows: bool = False
+
+
+Request: TypeAlias = (
+    Open
+    | TabAct
+    | Command
+    | Look
+    | Study
+    | Matrices
+    | Share
+    | Unshare
+    | Present
+    | Announce
+    | Choose
+    | UploadAct
+    | Ask
+    | Take
+)
 Incoming: TypeAlias = Pull | Request
 
 _INCOMING: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])

@@ -1,5 +1,7 @@
 """What one page has been sent, and what it may be sent next."""
 
+import numpy as np
+
 from playground.frames.framer import packet
 from playground.web.messages import MOST_FRAMES_OWED
 
@@ -22,6 +24,12 @@ class Outbox:
 
     def add_to_reply(self, data: bytes) -> None:
         self._once.append(data)
+
+    def add_download(self, name: str, data: bytes) -> None:
+        self.add_to_reply(
+            packet("download", {"name": name, "bytes": np.frombuffer(data, np.uint8)})
+        )
+        self.reply_due = True
 
     def take(self, packets: dict[str, bytes]) -> list[bytes]:
         """The messages that bring the page up to date: a snapshot, if that is new, and a frame."""

@@ -3,16 +3,17 @@
 import gzip
 import random
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
 
-from flask import Blueprint, Response, current_app, render_template, request, url_for
+from flask import Blueprint, Response, abort, current_app, render_template, request, url_for
 
+from playground.assets import PLOTLY_SCRIPT, PLOTLY_VERSION, SHEETS
 from playground.data.catalogue import DATASETS
+from playground.data.tables.choices import SEPARATORS
 from playground.engine.model import MAX_HIDDEN_LAYERS, MAX_UNITS
+from playground.formats.exports import EXPORTS
 from playground.formats.link import MAX_NOTE, MAX_TITLE
 from playground.insight.lessons import LESSONS
-from playground.run.declaration import as_text
 from playground.run.playback import REGIONS, Playback
 from playground.run.settings import Settings
 from playground.web import thumbnails
@@ -23,10 +24,11 @@ from playground.web.services import Services
 from playground.web.sharing import GONE
 
 page = Blueprint("page", __name__)
-page.add_app_template_filter(as_text)
+page.app_context_processor(lambda: {"sheets": SHEETS})
 
-# plotly.js comes in the plotly wheel, whose Python we have no need to import.
-_PLOTLY = distribution("plotly")
+_USUAL_PREVIEW = Preview(
+    "Neural Playground", "Watch a neural network learn, and reshape it while it does."
+)
 
 
 @cache
@@ -55,7 +57,9 @@ def _apology(status: int, heading: str, text: str) -> Response:
     return response
 
 
-def _playground(preview: Preview, opens: str = "") -> Response | str:
+def _playground(
+    preview: Preview, opens: str = "", file: dict[str, str] | None = None
+) -> Response | str:
     seats = _services().seats
     if not seats.has_room(client_address()):
         seats.turn_away()
@@ -66,8 +70,11 @@ def _playground(preview: Preview, opens: str = "") -> Response | str:
         "index.html",
         preview=preview,
         opens=opens,
+        file=file,
+        exports=EXPORTS,
+        separators=SEPARATORS,
         modules=_modules(),
-        plotly_url=url_for(".plotly", version=_PLOTLY.version),
+        plotly_url=url_for(".plotly", version=PLOTLY_VERSION),
         settings=Settings.declared() | Playback.declared(),
         datasets=DATASETS,
         groups=thumbnails.groups(),
@@ -79,14 +86,14 @@ def _playground(preview: Preview, opens: str = "") -> Response | str:
             "units": MAX_UNITS,
             "title": MAX_TITLE,
             "note": MAX_NOTE,
+            "table": _services().hosting.limits.table_mb,
         },
     )
 
 
 @page.get("/")
 def index() -> Response | str:
-    pitch = "Watch a neural network learn, and reshape it while it does."
-    return _playground(Preview("Neural Playground", pitch))
+    return _playground(_USUAL_PREVIEW)
 
 
 @page.get("/s/<id_>")
@@ -98,9 +105,25 @@ def stored_link(id_: str) -> Response | str:
     return _playground(preview, f"stored={id_}") if preview else _apology(404, "No such link", GONE)
 
 
+@page.get("/open/<token>")
+def given_file(token: str) -> Response | str:
+    if token not in _services().files:
+        return _apology(404, "No such file", "It belonged to an earlier start of the playground.")
+    file = {"name": _services().files[token][0], "url": url_for(".given_bytes", token=token)}
+    return _playground(_USUAL_PREVIEW, file=file)
+
+
+@page.get("/open/<token>/bytes")
+def given_bytes(token: str) -> Response:
+    _, data = _services().files.get(token) or abort(404)
+    return Response(
+        data, headers={"Cache-Control": "no-store"}, mimetype="application/octet-stream"
+    )
+
+
 @cache
 def plotly_script(*, gzipped: bool) -> bytes:
-    script = Path(str(_PLOTLY.locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
+    script = PLOTLY_SCRIPT.read_bytes()
     return gzip.compress(script, compresslevel=6) if gzipped else script
 
 
@@ -111,6 +134,6 @@ def plotly(version: str) -> Response:
     response.vary.add("Accept-Encoding")
     if gzipped:
         response.content_encoding = "gzip"
-    if version == _PLOTLY.version:
+    if version == PLOTLY_VERSION:
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
     return response

@@ -53,12 +53,10 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             sys.exit(Arbiter.WORKER_BOOT_ERROR)
         helpers = gevent.threadpool.ThreadPool(2)
         self._services.processor.helper = helpers.apply
-        sys.setswitchinterval(0.001)  # How long a helper may keep the GIL from everyone else.
         app = create_app(self._services)
         # Twice as quick to wait on as the patched `threading.Event`.
         app.config["SOCK_SERVER_OPTIONS"] |= {"event_class": gevent.event.Event}
         warm_up(self._services)
-        gc.freeze()  # Numba leaves so many objects that a full collection would stall every page.
         gc.set_threshold(20_000)  # Frames make many short-lived objects, and hardly any cycles.
         return app
 

@@ -9,6 +9,7 @@ from time import monotonic
 
 from playground.engine.memory import bytes_needed
 from playground.errors import InputError
+from playground.frames.view import check_drawable
 from playground.web.hosting import Limits
 
 log = logging.getLogger("playground")
@@ -25,24 +26,24 @@ class FullError(Exception):
 class Seat:
     def __init__(self, seats: "Seats", address: str, wake: Callable[[], None]) -> None:
         self._seats, self.address, self.wake = seats, address, wake
-        self.run_bytes = self.message_bytes = 0
+        self.held: Counter[str] = Counter()
 
     def admit(self, sizes: Sequence[int]) -> None:
         """Claim the memory for a run with these layer sizes."""
+        check_drawable(sizes)
         needed = int(_COPIES_OF_A_MODEL * bytes_needed(sizes))
         if needed > (limit := self._seats.limits.run_mb) * 1e6:
             raise InputError(
                 f"That network needs {needed / 1e6:.1f} MB, and this server allows a run "
                 f"{limit:g} MB. Use fewer or narrower layers."
             )
-        self._seats.claim(needed - self.run_bytes)
-        self.run_bytes = needed
+        self.hold("run", needed)
 
-    def hold_messages(self, count: int) -> None:
-        """Claim the memory of messages that are still arriving."""
-        if count != self.message_bytes:
-            self._seats.claim(count - self.message_bytes)
-            self.message_bytes = count
+    def hold(self, what: str, count: int) -> None:
+        """Claim this many bytes for one purpose, in place of its earlier claim."""
+        if count != self.held[what]:
+            self._seats.claim(count - self.held[what])
+            self.held[what] = count
 
 
 class Seats:
@@ -81,7 +82,7 @@ class Seats:
         with self._lock:
             self._taken.remove(seat)
             self._by_address -= {seat.address: 1}
-            self._bytes -= _BYTES_PER_CONNECTION + seat.run_bytes + seat.message_bytes
+            self._bytes -= _BYTES_PER_CONNECTION + seat.held.total()
 
     def claim(self, more_bytes: int) -> None:
         with self._lock:

@@ -19,6 +19,8 @@ class Services:
         self.processor = Processor(hosting.limits.cpu, self.seats)
         self.sharing = Sharing(hosting)
         self.rooms, self.beat = Rooms(), Beat()
+        self.files: dict[str, tuple[str, bytes]] = {}
+        """The name and bytes of the file that the command was given, under a secret."""
         if hosting.redis_url:
             if not find_spec("redis"):
                 raise InputError('REDIS_URL needs the cluster extra: pip install ".[cluster]"')

@@ -4,13 +4,18 @@ from math import inf
 from time import monotonic
 
 from playground.data.matrices import write_matrix
-from playground.errors import InputError, refusal
+from playground.errors import InputError, either, refusal
+from playground.formats.exports import EXPORTS
 from playground.frames.framer import packet
 from playground.run.commands import Act
 from playground.run.edits import check_index
 from playground.web import messages
+from playground.web.errand import Errand
 from playground.web.keys import public_id
 from playground.web.messages import (
+    Announce,
+    Ask,
+    Choose,
     Load,
     Look,
     Matrices,
@@ -22,21 +27,26 @@ from playground.web.messages import (
     Share,
     StudyAct,
     TabAct,
+    Take,
     TryStarts,
     Unshare,
+    UploadAct,
 )
 from playground.web.outbox import Outbox
 from playground.web.seats import FullError, Seat
 from playground.web.services import Services
 from playground.web.sharing import Site
 from playground.web.tab import Tab
+from playground.web.upload import Upload
 
 
 class Session:
     def __init__(self, services: Services, seat: Seat, site: Site) -> None:
         self._sharing, self._seat, self._site = services.sharing, seat, site
         self.tab, self.outbox = Tab(services, seat, site), Outbox()
-        self._active_at = monotonic()
+        self.upload = Upload(services, seat, self.tab, self.outbox)
+        self._processor, self._active_at = services.processor, monotonic()
+        self._export: Errand[tuple[str, bytes]] | None = None
 
     @property
     def idle_seconds(self) -> float:
@@ -49,6 +59,10 @@ class Session:
         """A bad message changes nothing; the reply says what was wrong with it."""
         outbox = self.outbox
         try:
+            if not isinstance(text, str) and self.upload.is_arriving:
+                outbox.reply_due = True
+                self.upload.receive(text)
+                return
             fields = messages.decode(text)
             number = fields.pop("id", outbox.applied)
             if type(number) is not int or not 0 <= number < 2**53:
@@ -69,7 +83,17 @@ class Session:
 
     def work(self, share: float) -> float:
         """Train a little, with this share of a core. Returns the seconds until more is due."""
-        return self.tab.driver.work(share) if self.tab.driver else inf
+        if self._export and self._export.is_done:
+            export, self._export, self.outbox.reply_due = self._export, None, True
+            try:
+                self.outbox.add_download(*export.result())
+            except InputError as error:
+                self.outbox.problems.append(str(error))
+        return min(self.upload.tend(), self.tab.driver.work(share) if self.tab.driver else inf)
+
+    def close(self) -> None:
+        self.upload.discard()
+        self.tab.close()
 
     def next_messages(self) -> list[bytes]:
         """What is new, if the page has room for it. A command is always answered."""
@@ -77,7 +101,19 @@ class Session:
             return []
         if self.tab.viewer:
             self.tab.viewer.wait_for_news()
-        return self.outbox.take(self.tab.packets())
+        return self.outbox.take(self.tab.packets() | {"upload": self.upload.packet})
+
+    def _take(self, message: Take) -> None:
+        if message.format not in EXPORTS:
+            raise refusal("An export's format", message.format, either(*EXPORTS))
+        if self._export:
+            raise InputError("Another export is still being made. Try again in a moment.")
+        subject, write = (
+            self.tab.subject(with_rows=message.with_rows),
+            EXPORTS[message.format].write,
+        )
+        name = f"{subject.name}{'-loss' * (message.format == 'csv')}.{message.format}"
+        self._export = Errand(lambda _: (name, write(subject)), self._processor, self._seat.wake)
 
     def _carry_out(self, message: Request) -> None:
         tab = self.tab
@@ -107,8 +143,20 @@ class Session:
                 self._sharing.store.delete(public_id(message.key))
                 self.outbox.add_to_reply(packet("unshared", {"key": message.key}))
             case Present():
-                tab.present(message.key)
+                tab.present(message.key, with_rows=message.with_rows)
                 self.outbox.add_to_reply(packet("invitation", tab.invitation()))
+            case Announce():
+                self.upload.begin(message)
+            case Choose():
+                self.upload.choose(message.choices)
+            case UploadAct(type="discard"):
+                self.upload.discard()
+            case UploadAct():
+                self.upload.adopt(keep_network=message.type == "attach")
+            case Ask():
+                tab.own_driver.ask(message.cells)
+            case Take():
+                self._take(message)
             case TabAct(type="fork"):
                 tab.fork()
             case TabAct():

@@ -20,6 +20,7 @@ from playground.frames.verdict import summary
 from playground.run.commands import Act
 from playground.run.playback import Playback
 from playground.run.run import Run
+from playground.run.snapshot import check_rows_fit
 from playground.web.allowance import Allowance
 from playground.web.hosting import Hosting
 from playground.web.keys import is_id, public_id
@@ -61,20 +62,29 @@ class Sharing:
         self, request: Share, run: Run, playback: Playback, site: Site, address: str
     ) -> dict[str, Any]:
         if request.from_start:
-            run = Run(run.settings)
+            run = Run(run.settings, run.dataset)
             run.apply(Act(type="play"))
+        if with_rows := request.with_rows:
+            check_rows_fit(run)
         if request.hide:
             playback = playback.changed({"hide": (*playback.hide, *request.hide.split(","))})
         caption = Caption(title=request.title.strip(), note=request.note.strip())
         title = caption.title or "Neural Playground"
         start = f"{site.url}#link="
         room = MAX_URL_LENGTH - len(start)
-        inline = None if request.short else write_inline(run, caption, playback, room)
+        inline = (
+            None
+            if request.short
+            else write_inline(run, caption, playback, room, with_rows=with_rows)
+        )
         if inline:
             url = start + inline
             details = {"promise": "The whole run is inside this link, so it needs no storage."}
         else:
-            body, id_ = write_link(run, caption, playback), public_id(request.key)
+            body, id_ = (
+                write_link(run, caption, playback, with_rows=with_rows),
+                public_id(request.key),
+            )
             preview = Preview(title, caption.note[:300] or summary(run))
             self.store.put(id_, body, preview, lambda growth: self._charge(address, growth))
             url = f"{site.url}s/{id_}"

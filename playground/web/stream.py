@@ -70,7 +70,7 @@ class _Conversation:
         held = sum(map(len, backlog)) + self._ws.incoming_message_len
         if len(backlog) > self._limits.messages_per_second or held > BYTES_PER_SECOND:
             raise self._too_fast()
-        self._seat.hold_messages(held if held > 100_000 else 0)
+        self._seat.hold("messages", held if held > 100_000 else 0)
 
     def _too_fast(self) -> _GoodbyeError:
         limits = f"{self._limits.messages_per_second:g} messages or {BYTES_PER_SECOND // 10**6} MB"
@@ -84,7 +84,9 @@ class _Conversation:
             if not frames and (wait := self._commands.seconds_to_wait()):
                 return wait
             message = queue.pop(0)
-            if not (self._messages.spend(1) and self._volume.spend(len(message))):
+            # An announced file is within its own limit, and comes only as fast as it is answered.
+            is_file = not isinstance(message, str) and self.session.upload.is_arriving
+            if not (self._messages.spend(1) and self._volume.spend(0 if is_file else len(message))):
                 raise self._too_fast()
             if frames:
                 self.session.outbox.pulled(frames)
@@ -129,7 +131,7 @@ def stream(ws: Server, services: Services, address: str, site: Site) -> None:
         try:
             conversation.hold()
         finally:
-            conversation.session.tab.close()
+            conversation.session.close()
             services.beat.cancel(seat.wake)
             services.seats.leave(seat)
     except _GoodbyeError as error:

@@ -1,18 +1,21 @@
 """What one tab is doing: training a run of its own, presenting it, or watching a room."""
 
+from dataclasses import replace
 from functools import lru_cache
 from math import inf
 from typing import Any
 
+from playground.data.dataset import Dataset
 from playground.errors import InputError, either, refusal
 from playground.formats.address import Address, parse_address
 from playground.formats.link import Caption, read_inline
+from playground.formats.subject import Subject
 from playground.frames.framer import packet
 from playground.insight.lessons import LESSONS
 from playground.packing import unpack
-from playground.run.commands import Command, Set
+from playground.run.commands import Act, Command, Set
 from playground.run.playback import Playback
-from playground.run.snapshot import restore
+from playground.run.snapshot import check_rows_fit, restore
 from playground.web.driver import Driver, start
 from playground.web.keys import is_id, public_id
 from playground.web.messages import Context, Open, Study
@@ -90,10 +93,51 @@ class Tab:
         self.own_driver.study(message)
         self._link = None
 
-    def present(self, key: str | None) -> None:
+    def use_table(self, dataset: Dataset, *, keep_network: bool, plays: bool) -> None:
+        self._hold_rows(dataset)
+        if not keep_network:
+            self.own_driver.use_table(dataset)
+        elif self.own_driver.run.dataset.is_like(dataset):
+            self.own_driver.attach(dataset)
+        else:
+            raise InputError("The network on screen has changed, and no longer suits this table.")
+        if plays:
+            self.apply(Act(type="play"))
+
+    def open_saved(self, data: bytes) -> list[str]:
+        """Returns what the person should know of it."""
+        run, problems = restore(data, self._seat.admit), []
+        self._hold_rows(run.dataset)
+        try:
+            check_rows_fit(run)
+        except InputError:
+            run.dataset = replace(run.dataset, travels=False)
+            problems.append("Its rows are too many for this tab to keep through a reload.")
+        run.apply(Act(type="pause"))
+        self.own_driver.replace_run(run, "the opening")
+        self._link = None
+        return problems
+
+    def subject(self, *, with_rows: bool) -> Subject:
+        driver, caption = self.own_driver, self._context.caption
+        more = {"with_rows": with_rows, "playback": driver.playback, "caption": caption}
+        return Subject.of(driver.run, driver.past(), **more)
+
+    def present(self, key: str | None, *, with_rows: bool = False) -> None:
         """Open the room that this key owns; with None, end it."""
         if key:
             _ = self.own_driver
+        if with_rows:
+            check_rows_fit(self.own_driver.run)
+        rows_of = self.own_driver.run.dataset.digest if with_rows else None
+        self._present(key)
+        self._context = self._context.model_copy(update={"presents_rows_of": rows_of})
+
+    def _hold_rows(self, dataset: Dataset) -> None:
+        """Twice over, since undo may keep the table before it."""
+        self._seat.hold("rows", max(2 * dataset.row_bytes, self._seat.held["rows"] // 2))
+
+    def _present(self, key: str | None) -> None:
         if self.presenter:
             self.presenter.leave(ended=key != self._context.presents)
         self.presenter = Presenter(self._services.rooms, public_id(key)) if key else None
@@ -124,7 +168,7 @@ class Tab:
             self.present(None)
         if not self.presenter:
             return inf
-        return self.presenter.publish(self._own_packets if may_build else None)
+        return self.presenter.publish(self._room_packets if may_build else None)
 
     def packets(self) -> dict[str, bytes]:
         state: dict[str, Any] = {"reach": self._site.reach}
@@ -133,7 +177,7 @@ class Tab:
             shown = {name: data for name, data in room.packets.items() if name != "snapshot"}
             state |= {"address": f"room={room.id}", "watching": room.presence if shown else "empty"}
         elif self.driver:
-            shown = self._own_packets()
+            shown = self.driver.packets() | self._caption()
             state |= {"address": self._link or self.driver.address, "context": self._context}
             if self.presenter:
                 state["audience"] = self.presenter.room.audience
@@ -155,15 +199,23 @@ class Tab:
         if self.viewer:
             self.viewer.leave()
 
-    def _own_packets(self) -> dict[str, bytes]:
+    def _caption(self) -> dict[str, bytes]:
         caption = self._context.caption
-        return self.own_driver.packets() | {"caption": _caption_packet(caption.title, caption.note)}
+        return {"caption": _caption_packet(caption.title, caption.note)}
+
+    def _room_packets(self) -> dict[str, bytes]:
+        driver = self.own_driver
+        with_rows = self._context.presents_rows_of == driver.run.dataset.digest
+        return driver.packets_for_room(with_rows=with_rows) | self._caption()
 
     def _start(self, address: Address) -> Driver:
-        return start(address, self._services.processor, self._seat.admit)
+        table = self.driver.run.dataset if self.driver else None
+        return start(address, self._services.processor, self._seat.admit, table)
 
     def _restore(self, snapshot: bytes, playback: Playback) -> Driver:
-        return Driver(restore(snapshot, self._seat.admit), playback, self._services.processor)
+        run = restore(snapshot, self._seat.admit)
+        self._hold_rows(run.dataset)
+        return Driver(run, playback, self._services.processor)
 
     def _changes_only_speed(self, address: Address) -> bool:
         driver = self.own_driver
@@ -185,7 +237,7 @@ class Tab:
         driver.catch_up(message.epoch)
         is_link = message.address.partition("=")[0] in _LINK_KINDS
         self._own(driver, message.context, message.address[:2000] if is_link else None)
-        self.present(message.context.presents)
+        self._present(message.context.presents)
 
     def _open_link(self, kind: str, text: str) -> None:
         if kind == "lesson":

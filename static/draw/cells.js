@@ -24,5 +24,7 @@ export function fillRows(section, rows, tag) {
  * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
  */
 export function withText(tag, text, properties) {
-  return Object.assign(document.createElement(tag), { textContent: text }, properties);
+  const element = document.createElement(tag);
+  Object.assign(element, { textContent: text }, properties);
+  return element;
 }

@@ -1,12 +1,11 @@
-/** @import { Annotations } from "plotly.js" */
-/** @import { Data, Network, State } from "types" */
+/** @import { Network, State } from "types" */
 /** @import { Theme } from "draw/colour" */
 /** @import { Unit } from "draw/geometry" */
 
 import { STEPS, stepOf } from "draw/colour";
-import { cornerOf, edgePath, MOST_NAMED_BELOW, placeEdges, unitPath } from "draw/geometry";
+import { cornerOf, edgePath, placeEdges, unitPath } from "draw/geometry";
 import { contextOf, paintShades } from "draw/pixels";
-import { fill, plainText, stroke } from "draw/plot";
+import { fill, stroke } from "draw/plot";
 
 /** Paths gathered by colour step: Plotly's cost goes by the shape, not by the edge. */
 function createBins() {
@@ -57,27 +56,6 @@ export function diagramShapes(network, units, reached, theme) {
     ...edges.weakestFirst().map(([step, path]) => stroke(path, theme.ofStep(step), width(step))),
     ...rings.weakestFirst().map(([step, path]) => fill(path, theme.ofStep(step))),
   ];
-}
-
-/**
- * The names of the inputs and outputs: below each where there is room, or else at its side.
- * @param {Unit[][]} units
- * @param {Data} data
- * @returns {Partial<Annotations>[]}
- */
-export function diagramLabels(units, { inputNames, outputNames }) {
-  /** @type {(column: Unit[], names: string[], side: number) => Partial<Annotations>[]} */
-  const labels = (column, names, side) =>
-    column.map(({ x, y, half, ring, index }) => {
-      const name = names[index] === "output" && half <= 16 ? "out" : names[index];
-      const [text, reach] = [plainText(name), half + ring];
-      if (column.length <= MOST_NAMED_BELOW) {
-        return { x, y: y + reach + 8, text, showarrow: false, font: { size: 12 } };
-      }
-      const xanchor = side < 0 ? "right" : "left";
-      return { x: x + side * reach, y, text, xanchor, showarrow: false, font: { size: 11 } };
-    });
-  return [...labels(units[0], inputNames, -1), ...labels(units[units.length - 1], outputNames, 1)];
 }
 
 /** @param {number} value */

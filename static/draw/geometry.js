@@ -24,15 +24,47 @@ const LARGEST_CELL = 84;
 const SMALLEST_SINGLE_FILE_CELL = 17;
 
 /**
- * The centre of each layer. Sizes play no part, so nothing moves sideways during a drag.
+ * @typedef {object} Margin Where the inputs' or the outputs' names go.
+ * @property {number} files How many files of units have a name beside each; 0 if none has.
+ * @property {number} name The width for each name.
+ * @property {number} width What the names add to the diagram's usual margin.
+ */
+export const NO_MARGIN = { files: 0, name: 0, width: 0 };
+const NAME_PITCH = 12.5;
+const NAMED_UNIT = 16;
+const NAME_WIDTH = { least: 44, most: 130, usual: 22 };
+
+/**
+ * Many names take several files, in up to a share of the width. Past that, units go unnamed.
+ * @param {number[]} widths The names'.
+ * @param {{width: number, height: number}} area
+ * @param {number} share
+ * @returns {Margin}
+ */
+export function marginFor(widths, area, share) {
+  const longest = Math.max(...widths);
+  if (widths.length <= MOST_NAMED_BELOW && longest < 60) return NO_MARGIN;
+  const files = Math.ceil(widths.length / Math.max(1, Math.floor((area.height - 4) / NAME_PITCH)));
+  const name = Math.min(longest, NAME_WIDTH.most, (share * area.width) / files - NAMED_UNIT);
+  if (name < Math.min(longest, NAME_WIDTH.least)) return NO_MARGIN;
+  const spare = widths.length < 12 ? 8 : NAME_WIDTH.usual;
+  return { files, name, width: Math.max(0, files * (name + NAMED_UNIT) - NAMED_UNIT - spare) };
+}
+
+/**
+ * The centre of each layer. Hidden sizes play no part, so nothing moves sideways during a drag.
  * @param {number} count
  * @param {number} width
+ * @param {Margin[]} margins
  */
-export function columnCentres(count, width) {
-  const margin = Math.min(64, Math.max(30, width / (count + 2)));
+export function columnCentres(count, width, margins) {
+  const usual = Math.min(64, Math.max(30, width / (count + 2)));
+  const [left, right] = margins.map((each) =>
+    Math.max(usual, each.width + 30 + 10 * Math.sign(each.width)),
+  );
   return Array.from(
     { length: count },
-    (_, at) => margin + (at * (width - 2 * margin)) / (count - 1),
+    (_, at) => left + (at * (width - left - right)) / (count - 1),
   );
 }
 
@@ -51,16 +83,50 @@ function fold(size, width, height) {
 }
 
 /**
+ * Units in files from top to bottom, each with its name towards the diagram's edge.
+ * @param {number} size
+ * @param {{layer: number, x: number, height: number, room: number}} column
+ * @param {Margin} margin
+ * @returns {Unit[]}
+ */
+function placeNamed(size, { layer, x, height, room }, { files, name }) {
+  const rows = Math.ceil(size / files);
+  const pitch = Math.min(LARGEST_CELL, (height - 4) / rows);
+  const cell = Math.min(pitch, room, files > 1 ? NAMED_UNIT : 56);
+  const half = cell * 0.36;
+  return Array.from({ length: size }, (_, index) => {
+    const [file, row] = [Math.floor(index / rows), index % rows];
+    const y = height / 2 + (row - (rows - 1) / 2) * pitch;
+    return {
+      layer,
+      index,
+      x: x + (layer ? file : file + 1 - files) * (name + NAMED_UNIT),
+      y,
+      half,
+      ring: Math.min(6, cell * 0.11),
+      left: x - half,
+      right: x + half,
+      portY: y + ((file + 0.5) / files - 0.5) * 2 * half,
+    };
+  });
+}
+
+/**
  * @param {number[]} sizes
  * @param {{width: number, height: number}} area
+ * @param {Margin[]} margins
  * @returns {Unit[][]}
  */
-export function placeUnits(sizes, { width, height }) {
-  const centres = columnCentres(sizes.length, width);
-  const room = Math.min(0.72 * (centres[1] - centres[0]), 1.5 * centres[0]);
+export function placeUnits(sizes, { width, height }, margins) {
+  const centres = columnCentres(sizes.length, width, margins);
+  const room = Math.min(0.72 * (centres[1] - centres[0]), 1.5 * Math.min(64, centres[0]));
   return sizes.map((size, layer) => {
+    const margin = layer === 0 ? margins[0] : layer === sizes.length - 1 && margins[1];
+    if (margin && margin.files > 0) {
+      return placeNamed(size, { layer, x: centres[layer], height, room }, margin);
+    }
     // A few inputs or outputs leave room for a name under each.
-    const isNamed = (layer === 0 || layer === sizes.length - 1) && size <= MOST_NAMED_BELOW;
+    const isNamed = margin && size <= MOST_NAMED_BELOW;
     const { files, cell } = fold(size, room, height - 4 - (isNamed ? 16 * size : 0));
     const rows = Math.ceil(size / files);
     const pitch =

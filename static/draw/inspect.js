@@ -90,8 +90,9 @@ export function wireInspection(stage, store, send, currentUnits) {
     const part = picked?.part ?? (pointer && partAt(network, currentUnits(), data, pointer));
     const path = part?.path ?? "";
     if (highlight.getAttribute("d") !== path) highlight.setAttribute("d", path);
-    stage.classList.toggle("pointing", Boolean(part?.place && !tab.watching));
-    if (isClick && pointer && part?.place && !tab.watching) {
+    const canEdit = !(tab.watching || tab.isRecording);
+    stage.classList.toggle("pointing", Boolean(part?.place && canEdit));
+    if (isClick && pointer && part?.place && canEdit) {
       const { layer, unit, source } = part.place;
       if (study.tab === "steps")
         send({ type: "look", target: [layer, unit, ...(source === undefined ? [] : [source])] });

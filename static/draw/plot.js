@@ -1,9 +1,6 @@
 /** @import { Data, Layout, LayoutAxis, Shape } from "plotly.js" */
 /** @import { Theme } from "draw/colour" */
 
-/** @type {typeof import("plotly.js")} */
-const Plotly = Reflect.get(window, "Plotly");
-
 // Plotly's own hover goes stale when a figure changes under it, so panels do their own.
 const CONFIG = { staticPlot: true, displayModeBar: false, showSendToCloud: false };
 
@@ -18,6 +15,8 @@ export function createFigure(element) {
   let drawnFor = [];
   let hadShapes = false;
   return (theme, needs, shapes, describe) => {
+    /** @type {typeof import("plotly.js")} */
+    const Plotly = Reflect.get(window, "Plotly");
     if ([theme, ...needs].every((need, at) => need === drawnFor[at])) {
       if (hadShapes || shapes.length > 0) Plotly.relayout(element, { shapes });
     } else {

@@ -53,12 +53,20 @@ export function mount(element, store, send) {
     return { box, add, slider };
   }
 
-  /** Where layers stand closer than a slider is wide, the sliders take turns on several tiers. */
-  function arrange() {
-    const centres = columnCentres(hidden.length + 2, area.width);
+  /**
+   * Where layers stand closer than a slider is wide, the sliders take turns on several tiers.
+   * @param {import("draw/geometry").Margin[]} margins
+   */
+  function arrange(margins) {
+    const centres = columnCentres(hidden.length + 2, area.width, margins);
     const pitch = centres[1] - centres[0];
     const tiers = Math.min(Math.ceil(WIDTH.least / pitch), Math.max(1, hidden.length));
-    const width = Math.min(WIDTH.most, tiers * pitch - 6, 2 * centres[1]);
+    const width = Math.min(
+      WIDTH.most,
+      tiers * pitch - 6,
+      2 * centres[1],
+      2 * (area.width - centres[hidden.length]),
+    );
     element.style.setProperty("--tiers", String(tiers));
     element.style.setProperty("--pitch", `${pitch}px`);
     element.style.setProperty("--width", `${width}px`);
@@ -73,7 +81,7 @@ export function mount(element, store, send) {
   }
 
   wireAdd(firstAdd, 0);
-  const redraw = store.watch(["setup", "settled"], ({ setup, settled }) => {
+  const redraw = store.watch(["setup", "settled", "margins"], ({ setup, settled, margins }) => {
     hidden = setup.values.hidden.split(",").filter(Boolean).map(Number);
     ownActivations = setup.values.activation.includes(",")
       ? setup.values.activation.split(",").map((name) => name.split("-")[0])
@@ -88,7 +96,7 @@ export function mount(element, store, send) {
     controls.forEach(({ slider }, layer) => {
       if (settled || layer >= known) slider.follow(hidden[layer]);
     });
-    arrange();
+    arrange(margins);
   });
   const area = trackSize(element, redraw);
 }

@@ -2,10 +2,11 @@
 
 /** @import { Unit } from "draw/geometry" */
 
-import { diagramLabels, diagramShapes, paintMaps } from "draw/diagram";
+import { diagramShapes, paintMaps } from "draw/diagram";
 import { find, setData, setText, trackSize } from "draw/dom";
-import { placeUnits, unitPath } from "draw/geometry";
+import { MOST_NAMED_BELOW, placeUnits, unitPath } from "draw/geometry";
 import { wireInspection } from "draw/inspect";
+import { nameLabels, nameMargins } from "draw/names";
 import { axis, createFigure } from "draw/plot";
 
 const LAYER_MS = 350;
@@ -53,39 +54,45 @@ export function mount(element, store, send) {
     }, LAYER_MS);
   }
 
+  const measure = store.watch(["data", "theme"], ({ data, theme }) => {
+    stage.style.setProperty(
+      "--names",
+      String(Math.max(data.inputNames.length, data.outputNames.length)),
+    );
+    store.update({ margins: nameMargins(data, area, theme.font) });
+  });
   const redraw = store.watch(
-    ["network", "maps", "data", "theme"],
-    ({ network, maps, data, theme }) => {
+    ["network", "maps", "data", "margins", "theme"],
+    ({ network, maps, data, margins, theme }) => {
       const { width, height } = area;
       followProbe(network);
-      units = placeUnits(network.sizes, area);
+      units = placeUnits(network.sizes, area, margins);
       // Only the labels need a full redraw, and hidden layers' sizes do not move them.
-      draw(
-        theme,
-        [width, height, units.length, data],
-        diagramShapes(network, units, reached, theme),
-        () => ({
-          layout: {
-            width,
-            height,
-            margin: { l: 0, r: 0, t: 0, b: 0 },
-            xaxis: axis([0, width], { visible: false }),
-            yaxis: axis([height, 0], { visible: false }),
-            annotations: diagramLabels(units, data),
-          },
-        }),
-      );
+      draw(theme, [units.length, margins], diagramShapes(network, units, reached, theme), () => ({
+        layout: {
+          width,
+          height,
+          margin: { l: 0, r: 0, t: 0, b: 0 },
+          xaxis: axis([0, width], { visible: false }),
+          yaxis: axis([height, 0], { visible: false }),
+          annotations: nameLabels(units, data, margins),
+        },
+      }));
       paintMaps(canvas, area, { data, maps, network, theme }, units, reached);
       if (figure.dataset.layerSizes !== network.sizes.join()) {
         figure.dataset.layerSizes = network.sizes.join();
         stage.ariaLabel = `A network with layers of ${network.sizes.join(", ")} units`;
       }
-      setText(note, network.lineNote ?? edgesNote(network));
+      const isUnnamed = margins[0].files === 0 && network.sizes[0] > MOST_NAMED_BELOW;
+      const naming = isUnnamed
+        ? ` Point at one of the ${network.sizes[0]} inputs for its name.`
+        : "";
+      setText(note, network.lineNote ?? edgesNote(network) + naming);
       setText(means, network.lineMeans ?? "weight");
       setData(means, "means", network.lineMeans ?? "weight");
     },
   );
-  const area = trackSize(stage, redraw);
+  const area = trackSize(stage, measure);
   wireInspection(stage, store, send, () => units);
 
   const blamed = find(stage, ".blamed", SVGPathElement);

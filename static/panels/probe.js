@@ -11,7 +11,7 @@ export function mount(element, store, send) {
   const result = find(element, "#probe-result");
   const clear = () => send({ type: "look", probe: [] });
 
-  let shown = "";
+  let [shown, isOwn] = ["", false];
   box.addEventListener("change", () => {
     const words = box.value
       .replaceAll("−", "-")
@@ -27,13 +27,16 @@ export function mount(element, store, send) {
   find(result, "button").addEventListener("click", clear);
 
   store.watch(["data"], ({ data }) => {
+    isOwn = Boolean(data.table);
+    box.parentElement?.toggleAttribute("hidden", isOwn);
     if (!shown) box.value = "";
     box.placeholder = `Try an input: ${data.rawNames.join(", ")}`;
   });
   store.watch(["network"], ({ network: { probe, answer } }) => {
     const text = asList(probe ?? []);
     if (result.hidden !== !probe) result.hidden = !probe;
-    if (probe) setText(find(result, "span"), `Input ${text} gives ${answer}.`);
+    if (probe)
+      setText(find(result, "span"), `${isOwn ? "This row" : `Input ${text}`} gives ${answer}.`);
     if (text !== shown && document.activeElement !== box) box.value = text;
     shown = text;
   });

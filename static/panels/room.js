@@ -26,8 +26,15 @@ export function mount(element, store, send) {
   /** @type {Partial<import("types").Context>} */
   let context = {};
 
+  const withRows = find(dialog, ".with-rows input", HTMLInputElement);
+  const invite = () =>
+    send({ type: "present", key: context.presents ?? newKey(), with_rows: withRows.checked });
+  withRows.addEventListener("change", invite);
+  store.watch(["tab", "data", "settled"], ({ tab, data, settled }) => {
+    if (settled) withRows.checked = tab.context?.presents_rows_of === (data.table?.digest ?? 0);
+  });
   present.addEventListener("click", () => {
-    send({ type: "present", key: context.presents ?? newKey() });
+    invite();
     open();
   });
   end.addEventListener("click", () => send({ type: "present" }));

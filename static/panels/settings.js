@@ -81,6 +81,9 @@ export function mount(element, store, send) {
     if (!settled) return;
     for (const radio of datasets.querySelectorAll("input"))
       radio.checked = radio.value === data.name;
+    const own = find(datasets, "#own-data");
+    own.classList.toggle("chosen", Boolean(data.table));
+    setText(find(own, "span"), data.table?.name || "Your own data");
     const folded = datasets.querySelector("details :checked ~ span")?.textContent;
     setText(find(datasets, "#other-data"), folded ? `: ${folded}` : "");
     /** @type {NodeListOf<HTMLOptionElement>} */

@@ -17,6 +17,7 @@ export function mount(element, store, send) {
     "from-start",
     "short",
   ].map((name) => find(dialog, `#share-${name}`, HTMLInputElement));
+  const withRows = find(dialog, ".with-rows input", HTMLInputElement);
   const note = find(dialog, "textarea", HTMLTextAreaElement);
   const [promise, qr] = [find(dialog, "#share-promise"), find(dialog, ".qr", HTMLImageElement)];
   const stored = storedLinks(find(dialog, ".stored"), (key) => send({ type: "unshare", key }));
@@ -38,7 +39,14 @@ export function mount(element, store, send) {
       .filter((box) => box.checked)
       .map((box) => box.value)
       .join();
-  const subject = () => [title.value, note.value, fromStart.checked, hidden(), ...run];
+  const subject = () => [
+    title.value,
+    note.value,
+    fromStart.checked,
+    withRows.checked,
+    hidden(),
+    ...run,
+  ];
 
   /** @param {string} [text] */
   function clear(text = "") {
@@ -55,12 +63,19 @@ export function mount(element, store, send) {
       [key, mayBeOut, isStored] = [newKey(), false, false];
     }
     const options = { from_start: fromStart.checked, short: short.checked, hide: hidden() };
-    send({ type: "share", key, title: title.value, note: note.value, ...options });
+    send({
+      type: "share",
+      key,
+      title: title.value,
+      note: note.value,
+      with_rows: withRows.checked,
+      ...options,
+    });
   }
 
   find(element, "#share").addEventListener("click", () => {
     clear();
-    short.checked = false;
+    [short.checked, withRows.checked] = [false, false];
     stored.refresh();
     open();
     request();

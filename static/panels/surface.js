@@ -56,9 +56,14 @@ export function mount(element, store, send) {
             gridcolor: theme.line,
             title: { text: plainText(name), standoff: 2, font: { size: 13 } },
           });
-        const [xaxis, up] = data.axes.map((input) =>
-          named(data.rawNames[input], data.view, data.ticks),
-        );
+        const [xaxis, up] = data.axes.map((input) => ({
+          ...named(
+            data.rawNames[input],
+            data.view,
+            data.table?.axisTicks[input].places ?? data.ticks,
+          ),
+          ticktext: data.table?.axisTicks[input].texts,
+        }));
         const [least, most] = data.outputRange;
         const yaxis = maps.line ? named("output", [least - 0.3, most + 0.3], [least, 0, most]) : up;
         return {

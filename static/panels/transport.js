@@ -13,7 +13,6 @@ const NOT_ONLINE = {
 export function mount(element, store, send) {
   const play = find(element, "#play");
   const [playLabel, status] = [find(play, "span"), find(element, "#status")];
-  const [epoch, loss, accuracy] = ["#epoch", "#loss", "#accuracy"].map((id) => find(element, id));
 
   /** @param {boolean} playing */
   function showPlaying(playing) {
@@ -34,18 +33,12 @@ export function mount(element, store, send) {
     setText(status, NOT_ONLINE[connection]);
   });
   store.watch(["progress", "connection", "settled"], ({ progress, connection, settled }) => {
-    setText(epoch, String(progress.epoch));
-    setText(loss, progress.loss);
-    setText(accuracy, progress.accuracy);
     if (connection !== "online") return;
     setData(status, "state", progress.state);
     setText(status, progress.message);
     if (settled) showPlaying(progress.playing);
   });
 
-  store.watch(["data"], ({ data }) => {
-    setText(find(element, "#score-name"), data.task === "values" ? "R²" : "Accuracy");
-  });
   store.watch(["tab", "connection"], ({ tab, connection }) => {
     if (connection === "online" && tab.watching === "empty") setText(status, "Nothing to show yet");
   });

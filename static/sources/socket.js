@@ -2,6 +2,7 @@
 
 import { readFrame } from "sources/frame";
 import { createMemory } from "sources/memory";
+import { createUploader } from "sources/uploader";
 
 /** Frames that may be on their way at once: enough to hide a round trip of 200 ms. */
 const WINDOW = 12;
@@ -46,7 +47,7 @@ export function connect(store) {
 
   /** @param {Command} command */
   function send(command) {
-    if (!isOpen()) return;
+    if (uploader.intercept(command) || !isOpen()) return;
     if (command.drag && applied < sent) {
       if (waiting?.layer !== command.layer) transmitWaiting();
       waiting = command;
@@ -55,8 +56,18 @@ export function connect(store) {
       transmit(command);
     }
     // Merely pointing at something should not clear a message.
-    store.update(command.type === "look" && !command.probe ? {} : { settled: false, problems: [] });
+    store.update(
+      command.type === "discard" || (command.type === "look" && !command.probe)
+        ? {}
+        : { settled: false, problems: [] },
+    );
   }
+
+  const uploader = createUploader(
+    (command) => isOpen() && transmit(command),
+    (bytes) => isOpen() && socket.send(bytes),
+    (problem) => store.update({ problems: [problem] }),
+  );
 
   /** @param {number} keep How many frames may stay in the queue. */
   function deliver(keep) {
@@ -80,6 +91,7 @@ export function connect(store) {
     const { reply, snapshot, ...parts } = readFrame(data);
     memory.remember({ ...parts, snapshot });
     if (snapshot) return; // It travels alone, and is not a frame.
+    uploader.hear(parts);
     queue.push(parts);
     if (!reply) {
       owed -= 1;
@@ -99,7 +111,10 @@ export function connect(store) {
     url.protocol = url.protocol.replace("http", "ws");
     socket = new WebSocket(url);
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => memory.openings(false).forEach(transmit);
+    socket.onopen = () => {
+      memory.openings(false).forEach(transmit);
+      uploader.reconnected();
+    };
     socket.onmessage = receive;
     socket.onclose = reopen;
   }

@@ -3,7 +3,7 @@ import pytest
 
 from playground.frames import diagram, maps
 from playground.frames.framer import Framer
-from playground.frames.verdict import loss_text, share_text
+from playground.frames.verdict import figure_text, loss_text
 from playground.frames.view import View
 from playground.run.commands import Act, Resize
 from tests.support import oracle
@@ -19,7 +19,7 @@ def test_a_loss_has_three_significant_digits(loss, text):
 
 
 def test_only_a_perfect_score_reads_100_percent():
-    assert [share_text(*each) for each in [(3, 4), (9999, 10000), (4, 4)]] == [
+    assert [figure_text(each, "flags") for each in [3 / 4, 9999 / 10000, 4 / 4]] == [
         "75%",
         "99.9%",
         "100%",

@@ -1,0 +1,31 @@
+"""Where the page's files are, for the server and for recordings."""
+
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, select_autoescape
+
+_PACKAGE = Path(__file__).parent
+# A wheel holds static/ and templates/ inside the package; a checkout, beside it.
+ROOT = _PACKAGE if (_PACKAGE / "static").is_dir() else _PACKAGE.parent
+STATIC = ROOT / "static"
+
+# plotly.js comes in the plotly wheel, whose Python we have no need to import.
+_PLOTLY = distribution("plotly")
+PLOTLY_VERSION = _PLOTLY.version
+PLOTLY_SCRIPT = Path(str(_PLOTLY.locate_file("plotly/package_data/plotly.min.js")))
+
+SHEETS = ("base", "controls", "page", "figures", "results", "sharing", "studies", "tables")
+
+
+@cache
+def templates() -> Environment:
+    """For use without a server."""
+    return Environment(
+        loader=FileSystemLoader(ROOT / "templates"),
+        autoescape=select_autoescape(),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )

@@ -1,0 +1,81 @@
+"""Numbers as people write them: `1,234.5`, `1.234,5`, `$12`, `(3)`, `45%`; and gaps."""
+
+import numpy as np
+import polars as pl
+
+from playground.data.tables.choices import DecimalMark
+from playground.errors import InputError
+
+GAPS = ["", "na", "n/a", "n.a.", "nan", "null", "<na>", "?", "#n/a", "\\n"]
+"""In lower case. These are gaps in any column."""
+GAPS_AMONG_NUMBERS = ["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "none", "missing", "nil"]
+
+_LARGEST = 1e30
+_GROUPING = "[\\s'\N{RIGHT SINGLE QUOTATION MARK}]"
+
+
+def _written_with(mark: DecimalMark) -> str:
+    point, groups = (r"\.", ",") if mark == "." else (",", r"\.")
+    grouped = rf"[1-9]\d{{0,2}}((({groups}|{_GROUPING})\d{{3}})+|({groups}\d\d)+{groups}\d{{3}})"
+    return rf"^[+-]?(({grouped}|\d+)({point}\d*)?|{point}\d+)([eE][+-]?\d+)?$"
+
+
+def _bare(texts: pl.Series) -> pl.Series:
+    return (
+        texts.str.replace_all(r"^[\s']+|\s*(R?\p{Sc}|%)\s*|\s+$", "")
+        .str.replace("\N{MINUS SIGN}", "-", literal=True)
+        .str.replace(r"^\((.+)\)$|^([\d.,]+)-$", "-${1}${2}")
+    )
+
+
+def read_numbers(texts: pl.Series, mark: DecimalMark) -> pl.Series:
+    """Null where a cell holds no number."""
+    plain = texts
+    if mark == ",":
+        plain = texts.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
+    numbers = plain.cast(pl.Float64, strict=False)
+    if numbers.has_nulls():  # The patterns are ten times slower, so they see only what is left.
+        places = numbers.is_null().arg_true()
+        bare = _bare(texts.gather(places))
+        digits = bare.str.replace_all(rf"[{',' if mark == '.' else '.'}]|{_GROUPING}", "")
+        found = digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        is_fine = bare.str.contains(_written_with(mark))
+        numbers = numbers.scatter(places.filter(is_fine), found.filter(is_fine))
+    is_wild = ~(numbers.abs() < _LARGEST)
+    return numbers.set(is_wild.fill_null(False), None) if is_wild.any() else numbers
+
+
+def is_number(texts: pl.Series) -> pl.Series:
+    """With either decimal mark."""
+    return read_numbers(texts, ".").is_not_null() | read_numbers(texts, ",").is_not_null()
+
+
+def is_gap(texts: pl.Series, *, among_numbers: bool = False) -> pl.Series:
+    gaps = GAPS + GAPS_AMONG_NUMBERS * among_numbers
+    return texts.str.strip_chars().str.to_lowercase().is_in(gaps).fill_null(True)
+
+
+def decimal_marks(
+    sample: pl.DataFrame, names: list[str], usual: DecimalMark | None
+) -> list[DecimalMark]:
+    """Each column's: by its own cells, or else by the other columns', or else the `usual` one."""
+    cells = pl.concat(sample.get_columns())
+    point, comma = read_numbers(cells, "."), read_numbers(cells, ",")
+    by_point, by_comma, in_doubt = (
+        each.fill_null(False).to_numpy().reshape(sample.width, -1)
+        for each in (
+            point.is_not_null() & comma.is_null(),
+            comma.is_not_null() & point.is_null(),
+            point != comma,
+        )
+    )
+    leads = by_point.sum(axis=1) - by_comma.sum(axis=1)
+    if leads.sum():
+        usual = "." if leads.sum() > 0 else ","
+    for column in () if usual else np.flatnonzero(in_doubt.any(axis=1)):
+        example = sample[int(in_doubt[column].argmax()), int(column)].strip()
+        raise InputError(
+            f"In {names[column]!r}, {example} could have a decimal mark or a thousands mark. "
+            "Choose the decimal mark."
+        )
+    return ["." if lead > 0 else "," if lead < 0 else usual or "." for lead in leads]

@@ -1,0 +1,139 @@
+"""A file as records: one string for each row, with `GAP` between its cells.
+
+Strings, not lists, because Polars then splits millions of cells with no Python objects.
+"""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+import chardet
+import clevercsv
+
+from playground.data.tables.choices import SEPARATORS, Choices
+from playground.errors import InputError, refusal
+
+GAP = "\x1f"
+
+Record = tuple[int, str]
+"""Its line in the file, from 1, and its cells."""
+
+# Detectors mistake Western accents for other code pages' letters, so those have to be chosen.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_SAMPLE_LINES, _SAMPLE_LENGTH, _LONGEST_LINE = 60, 8000, 1_000_000
+_END = "\x1e"
+_OTHER_FORMATS = {
+    "a web page or XML": r"\s*<(!doctype|html|\?xml|table)",
+    "JSON": r"""\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*\[)""",
+    "a PDF": "%PDF",
+}
+
+
+@dataclass
+class Records:
+    records: Iterator[Record]
+    share_read: Callable[[], float]
+    found: Choices
+    """The choices that were used, whether given or worked out."""
+    sheets: list[str] = field(default_factory=list)
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[Record]:
+    """A `separator` of two spaces means any wider gap too; of one, any white space."""
+    is_blank = separator.startswith(" ")
+    gaps = re.compile(r"\s*\t\s*|\s{2,}" if separator == "  " else r"\s+")
+    numbered = enumerate(chain(lines, [_END]), 1)
+    for number, line in numbered:
+        if line is _END:
+            return
+        if '"' not in line:
+            text = gaps.sub(GAP, line.strip()) if is_blank else line.replace(separator, GAP)
+            yield number, text.rstrip("\r\n")
+            continue
+        delimiter = "\t" if separator == "  " else separator
+        text = gaps.sub(delimiter, line.strip()) if is_blank else line
+        going_on = chain([text], (more for _, more in numbered))
+        try:
+            cells = next(csv.reader(going_on, delimiter=delimiter, skipinitialspace=True))
+        except csv.Error:
+            cells = [_END]
+        if cells[-1].endswith(_END):
+            raise InputError(f"A quotation mark in line {number} is never closed.")
+        yield number, GAP.join(cells)
+
+
+def _tidiness(lines: list[str], separator: str) -> tuple[float, int]:
+    """The share of lines with the usual number of cells, and that number."""
+    try:
+        counts = Counter(text.count(GAP) for _, text in _split(lines, separator) if text.strip())
+    except InputError:
+        return 0, 0
+    gaps, times = counts.most_common(1)[0]
+    return round(times / counts.total(), 1) * (gaps > 0), gaps
+
+
+def _separator(head: list[str], chosen: str | None) -> str:
+    lines = [line for line in head if line.strip(" \t\r\n,;") and not line.startswith("#")] or head
+    if not chosen:
+        # Titles come first, and would mislead it.
+        body = lines[min(6, len(lines) // 3) :]
+        enough = max(3, _SAMPLE_LENGTH // max(map(len, body)))
+        sample = "".join(line[:_SAMPLE_LENGTH].rstrip("\r\n") + "\n" for line in body[:enough])
+        dialect = clevercsv.Detector().detect(
+            sample, list(SEPARATORS.values()), method="consistency"
+        )
+        chosen = (dialect.delimiter or "") if dialect else ","
+    elif chosen != " ":
+        return chosen
+    if chosen not in ("", " ", "\t"):
+        return chosen
+    # The library has no notion of runs of spaces. Of equally tidy readings, the first wins.
+    blanks = ["\t", ";", ",", "  ", " "][3 * (chosen == " " and "\t" not in lines[-1]) :]
+    best = max(blanks, key=lambda each: _tidiness(lines, each)[0])
+    has_runs_of_numbers = re.search(r"(^|\t) *[-\d.]+ +[-\d.]+( |\t|$)", lines[-1])
+    return " " if has_runs_of_numbers and _tidiness(lines, " ")[0] >= 0.9 else best
+
+
+def _lines(text: io.TextIOWrapper) -> Iterator[str]:
+    try:
+        while line := text.readline(_LONGEST_LINE):
+            if len(line) == _LONGEST_LINE:
+                raise InputError("The file is not a table: a line has over a million characters.")
+            yield line
+    except UnicodeError:
+        raise InputError(
+            f"The file is not all {text.encoding} text. Choose its encoding, or save it as UTF-8."
+        ) from None
+
+
+def text_records(data: bytes, choices: Choices) -> Records:
+    encoding = (
+        choices.encoding
+        or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+    )
+    if not encoding:
+        raise InputError("The file is not a table: it is neither text nor an Excel workbook.")
+    stream = io.BytesIO(data)
+    try:
+        text = io.TextIOWrapper(stream, encoding, newline="")
+    except (LookupError, ValueError):
+        raise refusal("encoding", encoding, "a name such as utf-8 or cp1250") from None
+    lines = _lines(text)
+    head = [line.lstrip("\ufeff") for line in islice(lines, _SAMPLE_LINES)]
+    start = "".join(head)
+    if not start.strip():
+        raise InputError("The file is empty.")
+    for name, pattern in _OTHER_FORMATS.items():
+        if re.match(pattern, start, re.IGNORECASE):
+            raise InputError(f"The file is not a table: it is {name}. Save it as CSV or xlsx.")
+    separator = _separator(head, SEPARATORS.get(choices.separator or ""))
+    name = next(name for name, each in SEPARATORS.items() if each == separator[0])
+    return Records(
+        _split(chain(head, lines), separator),
+        lambda: text.buffer.tell() / len(data),
+        choices.model_copy(update={"encoding": encoding, "separator": name}),
+    )

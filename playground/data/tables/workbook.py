@@ -1,0 +1,87 @@
+"""One sheet of an Excel workbook, as records."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import reduce
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from playground.data.tables.choices import Choices, TableLimits, past_limit
+from playground.data.tables.records import GAP, Record, Records
+from playground.errors import InputError, either, refusal
+
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^>/]*>""")
+_BLOCK_BYTES = 1 << 20
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_OFFICE))
+
+
+def _check_unpacked(data: bytes, limits: TableLimits) -> None:
+    """The reader lays a sheet out whole, so one far-off cell could cost gigabytes."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(
+                "The file is an archive, but no Excel workbook. Save it as CSV or xlsx."
+            )
+        size = sum(member.file_size for member in archive.infolist())
+        if size > limits.unpacked_bytes:
+            raise InputError(
+                f"The workbook unpacks to {size / 1e6:,.0f} MB; the limit is "
+                f"{limits.unpacked_bytes / 1e6:,.0f} MB. Save the sheet as CSV."
+            )
+        for member in archive.infolist():
+            rows = columns = 0
+            with archive.open(member) as part:  # It fails if the declared size is false.
+                while block := part.read(_BLOCK_BYTES):
+                    cells = _FILLED_CELL.findall(block) if "sheets/" in member.filename else []
+                    for letters in {letters for letters, _ in cells}:
+                        columns = max(columns, reduce(lambda n, at: 26 * n + at - 64, letters, 0))
+                    rows = max(rows, int(cells[-1][1]) if cells else 0)
+                    if rows * columns > limits.file_cells:
+                        advice = " Look for a stray cell far from the rest."
+                        raise past_limit("cells in a sheet", limits.file_cells, advice)
+
+
+def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -> CalamineSheet:
+    if wanted is None:
+        for sheet in map(book.get_sheet_by_name, names):
+            if sheet.height > 1 and sheet.width > 1:
+                return sheet
+        wanted = 1
+    by_number = {str(number): name for number, name in enumerate(names, 1)}
+    name = wanted if wanted in names else by_number.get(str(wanted))
+    if name is None:
+        raise refusal("The sheet", wanted, either(*map(repr, names), "a number from 1"))
+    return book.get_sheet_by_name(str(name))
+
+
+def _text(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if type(cell) is float else str(cell)
+
+
+def workbook_records(data: bytes, choices: Choices, limits: TableLimits) -> Records:
+    """With no sheet chosen, the first that has something in it."""
+    if data.startswith(_OLD_OFFICE):
+        raise InputError("The file is in an old Office format, or has a password. Save it as xlsx.")
+    try:
+        _check_unpacked(data, limits)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        sheet = _sheet(book, names, choices.sheet)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"The workbook is damaged: {error}.") from None
+    line = 0
+
+    def records() -> Iterator[Record]:
+        nonlocal line
+        for line, row in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+            yield line, GAP.join(map(_text, row))
+
+    found = choices.model_copy(update={"sheet": sheet.name})
+    return Records(records(), lambda: line / (sheet.total_height + 1), found, names)

@@ -1,0 +1,154 @@
+"""A network as ONNX, with its table's scaling, gaps and categories built in."""
+
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from onnx import TensorProto, helper, numpy_helper
+
+from playground.data.encoding import Categories, Encoding, Numbers
+from playground.data.features import FEATURES
+from playground.engine.activations import ACTIVATIONS
+from playground.formats.subject import Subject
+
+_OPSET, _IR_VERSION = 20, 9  # The first to have RegexFullMatch.
+_FLOAT, _DOUBLE, _STRING = TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.STRING
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+        self.inputs: list[Any] = []
+        self.outputs: list[Any] = []
+
+    def constant(self, values: ArrayLike, kind: type = np.float64, name: str = "") -> str:
+        name = name or f"constant_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.array(values, kind), name))
+        return name
+
+    def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{operator.lower()}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
+        return name
+
+    def take(self, name: str, kind: int, width: int) -> str:
+        self.inputs.append(helper.make_tensor_value_info(name, kind, ["rows", width]))
+        return name
+
+    def give(self, name: str, value: str, kind: int, *width: int) -> None:
+        self.nodes.append(helper.make_node("Identity", [value], [name], name))
+        self.outputs.append(helper.make_tensor_value_info(name, kind, ["rows", *width]))
+
+    def columns(self, table: str, places: ArrayLike) -> str:
+        return self.add("Gather", table, self.constant(places, np.int64), axis=1)
+
+
+def _pattern(label: str) -> str:
+    """In any letter case, and with any stray spaces."""
+    words = (
+        "".join(each if each.isalnum() else f"\\x{{{ord(each):x}}}" for each in word)
+        for word in label.split()
+    )
+    space = r"[\s\pZ]"
+    return f"(?i){space}*{f'{space}+'.join(words)}{space}*"
+
+
+def _is_text(column: Numbers | Categories) -> bool:
+    return isinstance(column, Categories) and not column.are_numbers
+
+
+def _scaled(graph: _Graph, raw: str, columns: list[Numbers]) -> str:
+    is_gap = graph.add("IsNaN", raw)
+    for marker in columns[0].markers:
+        is_gap = graph.add("Or", is_gap, graph.add("Equal", raw, graph.constant(marker)))
+    centred = graph.add("Sub", raw, graph.constant([each.centre for each in columns]))
+    scaled = graph.add("Div", centred, graph.constant([each.scale for each in columns]))
+    return graph.add("Where", is_gap, graph.constant(0), scaled)
+
+
+def _table_inputs(graph: _Graph, encoding: Encoding) -> str:
+    """The units are made group by group, and then put in the network's order."""
+    texts = [each for each in encoding.inputs if _is_text(each)]
+    numbers = [each for each in encoding.inputs if not _is_text(each)]
+    for name, kind, own in ("numbers", _DOUBLE, numbers), ("categories", _STRING, texts):
+        if own:
+            graph.take(name, kind, len(own))
+    scaled = {at: each for at, each in enumerate(numbers) if isinstance(each, Numbers)}
+    parts, made = [], list[Numbers | Categories](scaled.values())
+    if scaled:
+        parts.append(_scaled(graph, graph.columns("numbers", list(scaled)), list(scaled.values())))
+    for name, own in ("numbers", numbers), ("categories", texts):
+        for at, column in enumerate(own):
+            if isinstance(column, Categories):
+                raw = graph.columns(name, [at])
+                made.append(column)
+                if column.are_numbers:
+                    parts.append(graph.add("Equal", raw, graph.constant(column.values)))
+                for label in () if column.are_numbers else column.values:
+                    parts.append(graph.add("RegexFullMatch", raw, pattern=_pattern(label)))
+    units = graph.add("Concat", *(graph.add("Cast", each, to=_FLOAT) for each in parts), axis=1)
+    spans = dict(zip(encoding.inputs, encoding.spans, strict=True))
+    places = [at for column in made for at in range(spans[column].start, spans[column].stop)]
+    return graph.columns(units, np.argsort(places))
+
+
+def _features(graph: _Graph, raw: str, names: tuple[str, ...]) -> str:
+    parts = []
+    for _, factors, is_sine in map(FEATURES.__getitem__, names):
+        product = graph.add(
+            "ReduceProd", graph.columns(raw, factors), graph.constant([1], np.int64)
+        )
+        parts.append(graph.add("Sin", product) if is_sine else product)
+    return graph.add("Concat", *parts, axis=1) if parts else raw
+
+
+def _give_answers(graph: _Graph, outputs: str, encoding: Encoding) -> None:
+    target = encoding.targets[0]
+    if encoding.origin and isinstance(target, Numbers):
+        spread = graph.add(
+            "Mul", graph.add("Cast", outputs, to=_DOUBLE), graph.constant(target.scale)
+        )
+        graph.give("output", graph.add("Add", spread, graph.constant(target.centre)), _DOUBLE, 1)
+        return
+    graph.give("output", outputs, _FLOAT, len(encoding.output_names))
+    if encoding.origin:
+        if encoding.task == "flags":
+            first = graph.add("Sub", graph.constant(1, np.float32), outputs)
+            outputs = graph.add("Concat", first, outputs, axis=1)
+        winners = graph.add("ArgMax", outputs, axis=1, keepdims=0)
+        labels = graph.add("Gather", graph.constant(encoding.classes, object), winners)
+        graph.give("label", labels, _STRING)
+
+
+def write(subject: Subject) -> bytes:
+    graph, encoding, run = _Graph(), subject.encoding, subject.run
+    if encoding.origin:
+        signal = _table_inputs(graph, encoding)
+    else:
+        raw = graph.take("input", _FLOAT, len(encoding.inputs))
+        signal = _features(graph, raw, run.dataset.features)
+    for at, (layer, name) in enumerate(zip(subject.layers, run.model.activations, strict=True)):
+        weights = graph.constant(layer[0], np.float32, f"weights_{at}")
+        biases = graph.constant(layer[1], np.float32, f"biases_{at}")
+        signal = sums = graph.add("Gemm", signal, weights, biases)
+        for operator in ("Softmax",) if name == "softmax" else ACTIVATIONS[name].onnx:
+            signal = graph.add(operator, signal, *[sums] * (operator == "Mul"))
+    _give_answers(graph, signal, encoding)
+
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "network", graph.inputs, graph.outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", _OPSET)],
+        ir_version=_IR_VERSION,
+        producer_name="nn-playground",
+    )
+    about = {
+        each.name: [
+            it.name for it in encoding.inputs if _is_text(it) == (each.name == "categories")
+        ]
+        for each in graph.inputs
+    }
+    about |= {"targets": [each.name for each in encoding.targets], "classes": [*encoding.classes]}
+    helper.set_model_props(model, {key: json.dumps(names) for key, names in about.items()})
+    return bytes(model.SerializeToString())

@@ -1,0 +1,78 @@
+"""What a frame says about one's own rows, under their own names and in their own units."""
+
+from typing import Any
+
+import numpy as np
+
+from playground.data.dataset import Dataset
+from playground.data.encoding import Categories, Encoding, Numbers
+from playground.frames.verdict import figure_text, quantity_text
+from playground.frames.view import View, has_surface
+from playground.insight.report import results
+from playground.run.run import Run
+
+_MOST_CASES = 300
+_MOST_IMPORTANT = 30
+
+
+def _axis_ticks(dataset: Dataset, encoding: Encoding) -> list[dict[str, Any]]:
+    """Round values of each column, and where they fall on the surface."""
+    axes = []
+    for at, column in enumerate(encoding.inputs):
+        if isinstance(column, Numbers) and dataset.plane is not None:
+            middle = column.centre + column.scale * float(dataset.plane[0, at])
+            reach = column.scale * float(dataset.plane[1 + at, at])
+            power = 10 ** np.floor(np.log10(reach))
+            step = power * max(each for each in (0.5, 1, 2, 5) if each * power <= 0.8 * reach)
+            first, last = np.ceil((middle - reach) / step), (middle + reach) // step
+            values = step * np.arange(first, last + 1)[:12] + 0.0
+            places = ((values - middle) / reach).tolist()
+            axes.append({"places": places, "texts": [f"{value:g}" for value in values]})
+    return axes
+
+
+def description(run: Run, encoding: Encoding, view: View) -> dict[str, Any]:
+    dataset, origin = run.dataset, encoding.origin
+    columns = [
+        {"name": column.name, "values": column.values}
+        if isinstance(column, Categories)
+        else {"name": column.name, "typical": quantity_text(column.centre, column.scale)}
+        for column in encoding.inputs
+    ]
+    return {
+        "name": origin.name if origin else "",
+        "digest": "" if view.hides_rows else dataset.digest,
+        "hasRows": dataset.has_rows,
+        "columns": columns,
+        "target": encoding.targets[0].name,
+        "classes": encoding.classes,
+        "axisTicks": _axis_ticks(dataset, encoding) if has_surface(dataset) else [],
+    }
+
+
+def answers(run: Run, encoding: Encoding, view: View) -> dict[str, Any]:
+    dataset, found = run.dataset, results(run, encoding)
+    has_miss = bool(found) and found[0].miss is not None
+    fields: dict[str, Any] = {
+        "heads": ["", "R²" if dataset.task == "values" else "Accuracy", *["Miss"] * has_miss],
+        "tallies": [
+            [name, figure_text(score, dataset.task), *[quantity_text(miss or 0, 0)] * has_miss]
+            for name, score, miss in found
+        ],
+    }
+    if not dataset.has_rows:
+        return fields
+    rows, kind = dataset.scored[-1], "test" if dataset.test else "training"
+    count, whole = len(rows.inputs), len((dataset.test or dataset.train).inputs)
+    fields["scoredOn"] = f"{count:,}{f' of the {whole:,}' * (count < whole)} {kind} rows"
+    if has_miss and not view.hides_rows:
+        outputs = np.nan_to_num(run.model.predict(rows.inputs[:_MOST_CASES]))
+        fields["actual"], fields["predicted"] = (
+            encoding.quantities(each[:_MOST_CASES]).clip(-1e30, 1e30).astype(np.float32)
+            for each in (rows.targets, outputs)
+        )
+    return fields
+
+
+def importance_fields(shares: dict[str, float]) -> dict[str, Any]:
+    return {"shares": list(shares.items())[:_MOST_IMPORTANT]}

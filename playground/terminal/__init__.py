@@ -1,0 +1,1 @@
+"""The commands that need no page: `playground train` and `playground predict`."""

@@ -1,0 +1,119 @@
+"""Carrying out `train` and `predict`."""
+
+import json
+import logging
+import signal
+import sys
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from threading import Event
+from time import monotonic
+from typing import Any
+
+from playground.data.tables.choices import Choices, TableLimits
+from playground.errors import InputError
+from playground.formats.exports import EXPORTS, SAVED
+from playground.formats.files import read_file, write_file
+from playground.frames.verdict import loss_text
+from playground.network import Network
+from playground.run.snapshot import is_snapshot, restore
+from playground.terminal.display import clear_progress, report_text, show_progress
+from playground.terminal.flags import READING, TUNING
+
+_FIRST_TIME_ONLY = ("target", "task", "seed", "ignore", "numbers", "categories", "missing", "split")
+_SECONDS_PER_STEP = 0.1
+_INTERRUPTED = 130
+
+
+def _given(options: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _suffix(path: str) -> str:
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    return suffix if suffix in EXPORTS else SAVED
+
+
+def _check_out(path: str, tables: list[str | None]) -> None:
+    """Before the work, so that a slip costs neither the training nor the table."""
+    target = Path(path).expanduser()
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(f"Cannot write {path!r}: it needs a file's name, in a folder that exists.")
+    for table in filter(None, tables):
+        if target.exists() and Path(table).exists() and target.samefile(table):
+            raise InputError(f"Cannot write {path!r}: that would replace the table itself.")
+
+
+def _is_saved(path: str) -> bool:
+    return Path(path).is_file() and is_snapshot(read_file(path, most=8))
+
+
+def _network(options: Namespace) -> Network:
+    """With its rows, ready to train."""
+    tuning = {TUNING[flag]: value for flag, value in _given(options, tuple(TUNING)).items()}
+    first_time = _given(options, (*_FIRST_TIME_ONLY, *READING, "layers"))
+    if _is_saved(options.file):
+        for flag in first_time:
+            raise InputError(f"--{flag} is for a new network, and this file is a saved one.")
+        net = Network.load(options.file)
+        net.train(options.table, epochs=0, **tuning)
+        return net
+    if options.table:
+        raise InputError(f"--table goes with a saved network, and {options.file!r} is none.")
+    hidden, progress = first_time.pop("layers", None), partial(show_progress, "Reading")
+    return Network.from_table(
+        options.file, hidden=hidden, progress=progress, **first_time, **tuning
+    )
+
+
+def _train(net: Network, epochs: int) -> bool:
+    """Returns False if Ctrl-C cut it short."""
+    stop, done, step = Event(), 0, 1
+    signal.signal(signal.SIGINT, lambda *_: stop.set())
+    while done < epochs and not stop.is_set():
+        start = monotonic()
+        losses = net.train(epochs=min(step, epochs - done))
+        done, step = done + len(losses), step * (1 + (monotonic() - start < _SECONDS_PER_STEP))
+        show_progress(
+            "Training", done / epochs, f"epoch {net.epoch:,}, loss {loss_text(losses[-1])}"
+        )
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return done == epochs
+
+
+def train(options: Namespace) -> int:
+    logging.getLogger("playground").setLevel(logging.ERROR)  # The report has the same notes.
+    for path in options.out:
+        _check_out(path, [options.table, None if _is_saved(options.file) else options.file])
+    try:
+        net = _network(options)
+        is_whole = _train(net, net.usual_epochs if options.epochs is None else options.epochs)
+    finally:
+        clear_progress()
+    for path in options.out:
+        write = net.save if _suffix(path) == SAVED else net.export
+        write(path, with_rows=options.with_rows)
+    written = [f"{path} ({EXPORTS[_suffix(path)].label})" for path in options.out]
+    print(json.dumps(net.report()) if options.json else report_text(net.report(), written))
+    return 0 if is_whole else _INTERRUPTED
+
+
+def predict(options: Namespace) -> int:
+    from playground.formats.predictions import predictions
+
+    if options.out:
+        _check_out(options.out, [options.file, options.network])
+    run, choices = restore(read_file(options.network)), Choices.checked(_given(options, READING))
+    try:
+        progress = partial(show_progress, "Predicting")
+        text, notes = predictions(run, read_file(options.file), choices, TableLimits(), progress)
+    finally:
+        clear_progress()
+    for note in notes:
+        print(note, file=sys.stderr)
+    if options.out:
+        write_file(options.out, text)
+    else:
+        sys.stdout.buffer.write(text.decode("utf-8-sig").encode())
+    return 0

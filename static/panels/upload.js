@@ -1,0 +1,106 @@
+/** The dialog for one's own data: drop, choose or paste a file, see how it was read, and train. */
+
+import { wireDialog } from "draw/dialog";
+import { find, setText } from "draw/dom";
+import { wirePreview } from "draw/preview";
+
+const PASTED = "pasted.csv";
+
+/** @type {import("types").Mount} */
+export function mount(element, store, send) {
+  const dialog = find(element, "dialog", HTMLDialogElement);
+  const chooser = find(dialog, "[type=file]", HTMLInputElement);
+  const [progress, box] = [
+    find(dialog, "progress", HTMLProgressElement),
+    find(dialog, "textarea", HTMLTextAreaElement),
+  ];
+  const [adopt, attach] = ["adopt", "attach"].map((name) =>
+    find(dialog, `#upload-${name}`, HTMLButtonElement),
+  );
+  const show = wireDialog(dialog, store);
+  const open = () => dialog.open || show();
+  const preview = wirePreview(dialog, (choices) => send({ type: "choose", choices }));
+  let [canOpen, ticket, isAsked] = [false, 0, false];
+
+  /** @param {File | undefined} file */
+  function offer(file) {
+    if (!(file && canOpen)) return;
+    isAsked = true;
+    open();
+    send({ type: "upload", file, purpose: "open" });
+  }
+
+  find(document, "#own-data").addEventListener("click", open);
+  for (const button of dialog.querySelectorAll(".choose-file")) {
+    button.addEventListener("click", () => chooser.click());
+  }
+  chooser.addEventListener("change", () => {
+    offer(chooser.files?.[0]);
+    chooser.value = "";
+  });
+  addEventListener("dragover", (event) => {
+    if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+  });
+  addEventListener("drop", (event) => {
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault(); // Or the browser would leave the page for the file.
+    offer(event.dataTransfer.files[0]);
+  });
+  document.addEventListener("paste", (event) => {
+    const { target, clipboardData } = event;
+    const isTyping =
+      target !== box && target instanceof Element && target.matches("textarea, [type=text]");
+    const text = clipboardData?.getData("text") ?? "";
+    // A spreadsheet offers its cells as a picture too, so text comes first.
+    const file = /\S[\r\n]+\s*\S/.test(text) ? new File([text], PASTED) : clipboardData?.files[0];
+    if (isTyping || !file || event.defaultPrevented) return;
+    event.preventDefault();
+    offer(file);
+  });
+  box.addEventListener("change", () => box.value && offer(new File([box.value], PASTED)));
+  adopt.addEventListener("click", () => send({ type: "adopt" }));
+  attach.addEventListener("click", () => send({ type: "attach" }));
+  dialog.addEventListener("close", () => {
+    [box.value, isAsked] = ["", false];
+    send({ type: "discard" });
+  });
+
+  let { fileUrl } = document.body.dataset;
+  store.watch(["connection", "tab"], async ({ connection, tab }) => {
+    canOpen = connection === "online" && !tab.watching;
+    if (!(canOpen && fileUrl)) return;
+    const given = fetch(fileUrl);
+    fileUrl = undefined;
+    offer(new File([await (await given).blob()], String(document.body.dataset.fileName)));
+  });
+
+  store.watch(["upload"], ({ upload }) => {
+    const { state, name, purpose, notes = [] } = upload;
+    if (upload.ticket !== ticket) preview.forget();
+    ticket = upload.ticket;
+    if (state === "used") {
+      if (dialog.open) dialog.close();
+      if (notes.length > 0) store.update({ problems: notes });
+    }
+    const [isBusy, isOver] = [
+      ["arriving", "reading"].includes(state),
+      ["idle", "used"].includes(state),
+    ];
+    // A file that is only being sent again, after a lost connection, needs no dialog.
+    if (!isOver && (isAsked || !isBusy || (purpose === "predict" && upload.size > 1e6))) open();
+
+    setText(find(dialog, "h2"), isOver ? "Your own data" : name);
+    find(dialog, ".invitation").hidden = !isOver;
+    find(dialog, ".busy").hidden = !isBusy;
+    setText(find(dialog, ".busy span"), state === "arriving" ? "Sending…" : "Reading…");
+    progress.value =
+      state === "arriving" ? upload.received / (upload.size || 1) : (upload.share ?? 0);
+    find(dialog, "footer").hidden = isOver || purpose === "predict";
+    adopt.disabled = !upload.outline;
+    attach.hidden = !upload.suitsNetwork;
+    setText(adopt, upload.suitsNetwork ? "Train a new one" : "Train");
+    if (!isBusy) setText(find(dialog, ".refusal"), upload.problem ?? "");
+    preview.show(upload);
+    if (upload.outline && document.activeElement?.closest("dialog") !== dialog) adopt.focus();
+  });
+}

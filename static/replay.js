@@ -1,0 +1,27 @@
+/** A recording's page. */
+
+import { find } from "draw/dom";
+import { startPage } from "page";
+import { mount as confusion } from "panels/confusion";
+import { mount as curve } from "panels/curve";
+import { mount as figures } from "panels/figures";
+import { mount as fit } from "panels/fit";
+import { mount as importance } from "panels/importance";
+import { mount as network } from "panels/network";
+import { mount as player } from "panels/player";
+import { mount as scores } from "panels/scores";
+import { mount as surface } from "panels/surface";
+import { mount as table } from "panels/table";
+import { replay } from "sources/recording";
+
+/** @param {string} id The element that holds gzipped bytes as base64. */
+async function unpack(id) {
+  const packed = await fetch(`data:;base64,${find(document, `#${id}`).textContent}`);
+  return new Response(packed.body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+}
+
+const [plotly, frames] = await Promise.all(["plotly", "frames"].map(unpack));
+document.head.appendChild(document.createElement("script")).text = new TextDecoder().decode(plotly);
+const ends = JSON.parse(String(document.body.dataset.ends));
+const results = { surface, table, scores, confusion, fit, importance };
+startPage((store) => replay(store, frames, ends), { player, figures, network, curve, ...results });
