@@ -18,7 +18,10 @@ class Builtin:
     options: tuple[str, ...]
     """The fields of a recipe that it heeds."""
     preset: Mapping[str, Any]
-    """Settings that learn it: what an address means by those that it leaves out."""
+    """Settings that learn it: what an address means by those that it leaves out.
+
+    A key such as `adam_rate` overrules that optimiser's usual learning rate.
+    """
 
     @property
     def subject(self) -> str:

@@ -20,7 +20,9 @@ _FILE_PRESET = {
     "activation": "relu",
     "optimizer": "adam",
     "batch_size": 25,
-    "l2": 0.003,
+    "adam_rate": 0.003,
+    "learning_rate": 0.03,
+    "l2": 0.005,
     "stop": 200,
 }
 

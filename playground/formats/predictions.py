@@ -55,14 +55,16 @@ def predictions(
         progress(grid.source.share_read())
         answers = _answers(encoding, model, model.predict(encode(inputs, features)))
         if out.tell() == 0:  # Without the mark, Excel misreads UTF-8.
-            names = _inert(pl.Series([*grid.names[: cells.width], *answers]))
+            names = _inert(pl.Series([*grid.names[: grid.filled], *answers]))
             header = pl.DataFrame([names.to_list()], orient="row")
             header.write_csv(out, include_header=False, include_bom=True, separator=separator)
-        columns = [*(each.replace("", None) for each in cells), *answers.values()]
-        safe = {
-            str(at): _inert(it) if it.dtype == pl.String else it for at, it in enumerate(columns)
-        }
-        pl.DataFrame(safe).write_csv(
+        cells = _inert(cells).replace("", None)
+        given = [cells.gather_every(len(grid.names), at) for at in range(grid.filled)]
+        columns = [
+            *given,
+            *(_inert(it) if it.dtype == pl.String else it for it in answers.values()),
+        ]
+        pl.DataFrame({str(at): each for at, each in enumerate(columns)}).write_csv(
             out, include_header=False, separator=separator, decimal_comma=has_commas
         )
         limits.check_answers(out.tell())

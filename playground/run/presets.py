@@ -22,7 +22,7 @@ def usual(group: type[Group], given: Mapping[str, Any]) -> Group:
 def _usual(group: type[Declared], data: str | None, optimizer: str | None) -> Declared:
     values = dict(KINDS[data].preset if data else {})
     optimizer = optimizer or values.get("optimizer", "sgd")
-    rate = OPTIMIZERS[optimizer].usual_rate
+    rate = values.get(f"{optimizer}_rate") or OPTIMIZERS[optimizer].usual_rate
     if rate:
         values["learning_rate"] = rate
     return group.checked({name: values[name] for name in values if name in group.declared()})
@@ -32,7 +32,11 @@ def for_table(rows: int) -> dict[str, Any]:
     """More rows need fewer passes over them, larger batches, and less restraint."""
     if rows <= 5000:
         return {}
-    return {"stop": max(10, 10**6 // rows), "batch_size": 100, "l2": 0.0001}
+    return {
+        "stop": min(200, max(10, 10**7 // rows)),
+        "batch_size": min(500, rows // 100),
+        "l2": 0.0001,
+    }
 
 
 def table_settings(rows: int, chosen: Mapping[str, Any]) -> Settings:

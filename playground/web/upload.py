@@ -3,6 +3,7 @@
 It uses the socket because another request could reach another process. Nothing is written to disk.
 """
 
+import io
 from collections.abc import Callable
 from functools import partial
 from math import inf
@@ -51,7 +52,7 @@ class Upload:
         if self._errand:
             self._errand.cancel()
         self._errand, self._preview = None, None
-        self._chunks: list[bytes] = []
+        self._chunks = io.BytesIO()
         self._received, self._data, self._is_wanted = 0, b"", False
         self._seat.hold("upload", 0)
         self._show("idle")
@@ -75,10 +76,10 @@ class Upload:
         if self._received > self._file.size:
             self.discard()
             raise InputError(f"The file is longer than the {self._file.size:,} bytes announced.")
-        self._chunks.append(chunk)
+        self._chunks.write(chunk)
         self._show("arriving")
         if self._received == self._file.size:
-            self._data, self._chunks = b"".join(self._chunks), []
+            self._data, self._chunks = self._chunks.getvalue(), io.BytesIO()
             self._attempt(self._arrived)
 
     def choose(self, values: dict[str, Any]) -> None:

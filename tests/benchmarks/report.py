@@ -1,6 +1,13 @@
 """Printing measurements beside their targets."""
 
 import sys
+import time
+
+
+def timed(function, *arguments, **options):
+    start = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - start
 
 
 class Report:
@@ -15,7 +22,7 @@ class Report:
 
     def _line(self, name, value, relation, target, unit, met):
         self._misses += not met
-        figure = f"{value:,.1f}{unit}"
+        figure = f"{value:,.{2 if abs(value) < 10 else 1}f}{unit}"
         print(f"{'ok  ' if met else 'MISS'} {name:<62}{figure:>11}  ({relation} {target:,}{unit})")
 
     def finish(self):

@@ -44,6 +44,27 @@ class Client:
             pass
         return self.parts["reply"]["problems"]
 
+    def upload(self, data, name="fruit.csv", **fields):
+        """Send a file, and return what the server makes of it."""
+        assert self.command("upload", name=name, size=len(data), **fields) == []
+        for start in range(0, len(data), 2**20):
+            if self.parts["upload"]["state"] == "arriving":
+                self.socket.send_binary(data[start : start + 2**20])
+                self.receive()
+        return self.read_upload()
+
+    def read_upload(self):
+        while self.parts["upload"]["state"] in ("arriving", "reading"):
+            self.receive()
+        return self.parts["upload"]
+
+    def export(self, suffix, **options):
+        self.parts.pop("download", None)
+        assert self.command("export", format=suffix, **options) == []
+        while "download" not in self.parts:
+            assert not self.receive().get("reply", {}).get("problems")
+        return self.parts["download"]["bytes"].tobytes()
+
     def share(self, **options):
         assert self.command("share", **{"key": secrets.token_hex(16), **options}) == []
         return self.parts["share"]

@@ -1,7 +1,7 @@
 """A column of cells, each a number, a word or a gap; and what the column is good for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,26 +38,6 @@ class Cells:
     word_rows: NDArray[np.uint32]
     words: pl.Series
 
-    @classmethod
-    def read(cls, name: str, texts: pl.Series, mark: DecimalMark) -> "Cells":
-        numbers = read_numbers(texts, mark)
-        rows, words = pl.Series(dtype=pl.UInt32), pl.Series(dtype=pl.String)
-        if numbers.has_nulls():
-            rows = numbers.is_null().arg_true()
-            rows = rows.filter(~is_gap(texts.gather(rows)))
-            words = texts.gather(rows).str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
-        return cls(name, numbers.to_numpy(), rows.to_numpy(), words.str.normalize("NFC").rename(""))
-
-    @classmethod
-    def joined(cls, parts: list["Cells"]) -> "Cells":
-        starts = np.cumsum([0, *(len(part.numbers) for part in parts[:-1])]).astype(np.uint32)
-        return cls(
-            parts[0].name,
-            np.concatenate([part.numbers for part in parts]),
-            np.concatenate([part.word_rows + at for part, at in zip(parts, starts, strict=True)]),
-            pl.concat([part.words for part in parts]),
-        )
-
     def values(self, markers: Iterable[float]) -> NDArray[np.float64]:
         """The numbers, with NaN for those that mark a gap too."""
         numbers = self.numbers
@@ -81,6 +61,8 @@ class Cells:
     @cached_property
     def strays(self) -> pl.Series:
         """The words that would not pass for gaps among numbers."""
+        if self.words.is_empty():
+            return self.words
         return self.words.filter(~keys_of(self.words).is_in(GAPS_AMONG_NUMBERS))
 
     @cached_property
@@ -133,3 +115,36 @@ class Cells:
         others = self.numbers[self.numbers > least]
         is_apart = len(others) > 0 and others.min() > least / 4 and self.distinct > 3
         return least if is_apart and self.present - len(others) > 1 else None
+
+
+def read_columns(
+    names: Sequence[str], marks: Sequence[DecimalMark], blocks: Iterable[pl.Series]
+) -> list[Cells]:
+    """Each block holds whole rows. It is read in one go, since a table may have many columns."""
+    width, start = len(names), 0
+    parts, found = [], []
+    for texts in blocks:
+        numbers = np.empty((len(texts) // width, width))
+        for mark in set(marks):
+            own = np.array(marks) == mark
+            read = read_numbers(texts, mark).to_numpy().reshape(numbers.shape)
+            np.copyto(numbers, read, where=own)
+        places = pl.Series(np.flatnonzero(np.isnan(numbers)))
+        places = places.filter(~is_gap(texts.gather(places)))
+        words = texts.gather(places).str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
+        columns = {"column": places % width, "row": (start + places // width).cast(pl.UInt32)}
+        found.append(pl.DataFrame({**columns, "word": words.str.normalize("NFC")}))
+        parts.append(numbers.T)
+        start += len(numbers)
+    numbers = np.empty((width, start))
+    while parts:  # From the end, letting go of each, so that the numbers are never held twice.
+        part = parts.pop()
+        numbers[:, start - part.shape[1] : start] = part
+        start -= part.shape[1]
+    everything = pl.concat(found)
+    by_column = everything.partition_by("column", as_dict=True)
+    own_words = (by_column.get((at,), everything.clear()) for at in range(width))
+    return [
+        Cells(name, own, words["row"].to_numpy(), words["word"])
+        for name, own, words in zip(names, numbers, own_words, strict=True)
+    ]

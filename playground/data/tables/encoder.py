@@ -42,17 +42,17 @@ def encode(
 ) -> Floats:
     """The units' values for these rows."""
     count = len(table[0].numbers[order])
-    units = np.zeros((count, sum(len(column.units) for column in columns)), np.float32)
+    units = np.zeros((sum(len(column.units) for column in columns), count), np.float32)
     at = 0
     for column, cells in zip(columns, table, strict=True):
         if isinstance(column, Numbers):
             scaled = (cells.values(column.markers)[order] - column.centre) / column.scale
-            units[:, at] = np.where(np.isnan(scaled), 0, scaled).clip(-1e30, 1e30)
+            units[at] = np.where(np.isnan(scaled), 0, scaled).clip(-1e30, 1e30)
         else:
             codes = codes_of(cells, column)[order]
-            units[codes >= 0, at + codes[codes >= 0]] = 1
+            units[at + codes[codes >= 0], codes >= 0] = 1
         at += len(column.units)
-    return units
+    return np.ascontiguousarray(units.T)
 
 
 def _numbers(cells: Cells, rows: Indices, markers: tuple[float, ...]) -> Numbers:
@@ -102,7 +102,8 @@ def _split(answers: NDArray[np.float64], choices: Choices, *, by_class: bool) ->
     classes = answers[rows] * by_class
     strata = places // _STRATUM + np.cumsum(np.diff(classes, prepend=0) != 0)
     rows = rows[np.argsort(strata + random.uniform(size=len(rows)))]
-    is_test = np.diff((places + random.uniform()) * (100 - choices.split) // 100, prepend=0) > 0
+    tested_so_far = np.arange(len(rows) + 1) * (100 - choices.split) + random.randint(100)
+    is_test = np.diff(tested_so_far // 100) > 0
     _, firsts, counts = np.unique(classes, return_index=True, return_counts=True)
     is_test[firsts[np.add.reduceat(is_test, firsts) == counts]] = False  # Train on every class.
     return [random.permutation(rows[chosen]) for chosen in (~is_test, is_test)]
@@ -129,14 +130,18 @@ def _split_notes(encoding: Encoding, answers: NDArray[np.float64], test: Indices
     if skipped := int(np.isnan(answers).sum()):
         rows = "1 row has" if skipped == 1 else f"{skipped:,} rows have"
         notes.append(f"{rows} no {name!r} to learn from, and cannot be used.")
-    if encoding.classes:
-        counts = np.bincount(answers[~np.isnan(answers)].astype(int))
-        if (counts == 1).any() and counts.sum() >= _FEWEST_TO_HOLD_BACK:
-            rare = encoding.classes[int(np.argmax(counts == 1))]
-            notes.append(f"The class {rare!r} has only one row. Is it a slip?")
     if len(test) == 0:
         notes.append("No rows are held back for a test, so all scores are on the training rows.")
     return notes
+
+
+def _slip(cells: Cells) -> list[str]:
+    """A lone label among a few common ones is usually mistyped."""
+    labels = cells.labels().drop_nulls()
+    lone = labels.filter(keys_of(labels).is_unique())
+    if len(labels) < 10 * cells.distinct or not 0 < len(lone) <= 3:
+        return []
+    return [f"In {cells.name!r}, {lone[0][:40]!r} comes only once. Is it a slip?"]
 
 
 def _origin(table: Table, choices: Choices, ignored: dict[str, str]) -> Origin:
@@ -187,7 +192,12 @@ def fit(table: Table, plan: Plan, choices: Choices) -> tuple[Encoding, list[Indi
         origin=_origin(table, choices, plan.ignored),
     )
     _check_size(encoding, len(answers), limits)
-    return encoding, [train, test], notes_on(table, plan) + _split_notes(encoding, answers, test)
+    notes = notes_on(table, plan) + _split_notes(encoding, answers, test)
+    used = zip((fitted, *inputs), (target, *plan.inputs), strict=True)
+    notes += [
+        note for column, cells in used if isinstance(column, Categories) for note in _slip(cells)
+    ]
+    return encoding, [train, test], notes
 
 
 def prepare(table: Table, choices: Choices) -> Prepared:

@@ -1,25 +1,25 @@
 """The table within a file's records: its header, and its rows of text, a block at a time."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from statistics import median_high
 
-import numpy as np
 import polars as pl
 
-from playground.data.encoding import LONGEST_TEXT
 from playground.data.tables.choices import Choices, DecimalMark, TableLimits, past_limit
-from playground.data.tables.numbers import decimal_marks, is_gap, is_number
+from playground.data.tables.header import as_frame, column_names, find_header
+from playground.data.tables.numbers import decimal_marks
 from playground.data.tables.records import GAP, Record, Records, text_records
 from playground.data.tables.workbook import is_workbook, workbook_records
 from playground.errors import InputError
 
-_HEAD_ROWS, _MOST_HEAD_CELLS, _MOST_TITLE_ROWS = 300, 30_000, 40
+_HEAD_ROWS, _MOST_HEAD_CELLS = 300, 30_000
 _BLOCK_CELLS = 250_000
 _BLANK = f"{GAP} \t\r\n\x1a\N{NO-BREAK SPACE}"
+_RULE = f"{_BLANK}-=_`:+"
+"""A line of only these is a rule under a header, or a fence round a table."""
+_TEXT, _TRIMMED = pl.col("text"), pl.col("trimmed")
 _TOTAL = rf"(?i)^[{GAP}\s]*((grand )?totals?|sum):?\s*{GAP}"
 
 
@@ -53,125 +53,67 @@ class Grid:
     """How many cells a row should have; the rest of `names` are for trailing separators."""
     notes: list[str] = field(default_factory=list)
 
-    def blocks(self) -> Iterator[tuple[pl.Series, pl.DataFrame]]:
-        """Each block's line numbers and cells. `notes` is complete after the last."""
+    def blocks(self) -> Iterator[tuple[pl.Series, pl.Series]]:
+        """Each block's line numbers, and its cells row by row. `notes` is whole after the last."""
         size, count = 1 + _BLOCK_CELLS // len(self.names), 0
-        tallies = (
-            Tally("holds only a remark, a total or the header again, and is skipped"),
-            Tally("ends early, and its last cells count as gaps"),
-        )
+        skipped = Tally("holds only a remark, a total or the header again, and is skipped")
+        short = Tally("ends early, and its last cells count as gaps")
         records = list(islice(self.source.records, size))
         while records:
             following = list(islice(self.source.records, size))
-            block = pl.DataFrame(
-                dict(zip(("line", "text"), zip(*records, strict=True), strict=True))
-            )
-            lines, texts = self._rows_of(block, *tallies, is_last=not following)
-            count += len(lines)
+            lines, texts = zip(*records, strict=True)
+            block = pl.DataFrame({"line": lines, "text": texts})
+            block = self._without_asides(block, skipped, is_last=not following)
+            count += len(block)
             if count > self.limits.rows:
                 raise past_limit("rows", self.limits.rows)
             if count * self.filled > self.limits.file_cells:
                 raise past_limit("cells", self.limits.file_cells)
-            yield lines, texts.str.split_exact(GAP, len(self.names) - 1).struct.unnest()
+            yield block["line"], self._cells(block, short).explode(empty_as_null=False)
             records = following
         if count == 0:
             raise InputError("The table has no rows under its header.")
-        self.notes += [str(tally) for tally in tallies if tally.count]
+        self.notes += [str(tally) for tally in (skipped, short) if tally.count]
 
-    def _rows_of(
-        self, block: pl.DataFrame, skipped: Tally, short: Tally, *, is_last: bool
-    ) -> tuple[pl.Series, pl.Series]:
-        text, line, trimmed = pl.col("text"), pl.col("line"), pl.col("trimmed")
-        block = block.with_columns(trimmed=text.str.strip_chars_end(_BLANK)).filter(trimmed != "")
-        is_alone = ~trimmed.str.strip_chars_start(_BLANK).str.contains(GAP, literal=True)
-        is_remark = is_alone & (
-            text.str.starts_with("#") | (text.str.contains(r"\pL") & (self.filled > 2))
+    def _without_asides(
+        self, block: pl.DataFrame, skipped: Tally, *, is_last: bool
+    ) -> pl.DataFrame:
+        block = block.filter(_TEXT.str.strip_chars_end(_RULE) != "")
+        block = block.with_columns(trimmed=_TEXT.str.strip_chars_end(_BLANK))
+        alone = block.filter(
+            ~_TRIMMED.str.strip_chars_start(_BLANK).str.contains(GAP, literal=True)
         )
-        is_total = pl.lit(False)
-        if is_last:
-            is_total = (line == line.filter(~is_remark).max()) & text.str.contains(_TOTAL)
-            is_total &= text.str.contains(_TOTAL).sum() == 1
-        is_aside = is_remark | is_total | (trimmed.str.strip_chars_start("\ufeff") == self.header)
-        skipped.add(block.filter(is_aside)["line"])
-        block = block.filter(~is_aside.fill_null(False)).with_columns(
-            cells=text.str.count_matches(GAP, literal=True) + 1
-        )
+        is_remark = _TEXT.str.starts_with("#") | (_TEXT.str.contains(r"\pL") & (self.filled > 2))
+        is_header = _TRIMMED.str.strip_prefix("\ufeff") == self.header
+        asides = [*alone.filter(is_remark)["line"], *block.filter(is_header)["line"]]
+        rows = block.filter(~pl.col("line").is_in(asides)) if asides else block
+        if is_last and (totals := rows["text"].str.contains(_TOTAL)).sum() == 1 and totals[-1]:
+            asides, rows = [*asides, rows["line"][-1]], rows[:-1]
+        skipped.add(pl.Series(sorted(asides)))
+        return rows
 
+    def _cells(self, block: pl.DataFrame, short: Tally) -> pl.Series:
+        """A list for each row, with a cell for each name."""
+        cells, width = block["text"].str.split(GAP), len(self.names)
+        if (cells.list.len() == width).all():
+            return cells
+        used = _TRIMMED.str.split(GAP).list.len()
+        block = block.with_columns(count=cells.list.len(), used=used)
         is_spaced = self.found.separator == "spaces"
-        has_extra = trimmed.str.count_matches(GAP, literal=True) >= self.filled
-        early = block.filter(pl.col("cells") < self.filled)
-        wrong = pl.concat(
-            [
-                block.filter(pl.col("cells") > len(self.names)).filter(has_extra),
-                early.filter(text.str.contains("\n") | is_spaced),
-            ]
-        ).sort("line")
-        for number, cells in wrong.select("line", "cells").iter_rows():
+        is_short = pl.col("count") < self.filled
+        is_long = (pl.col("count") > width) & (pl.col("used") > self.filled)
+        wrong = block.filter(is_long | (is_short & (_TEXT.str.contains("\n") | is_spaced)))
+        for line, count in wrong.select("line", "count").iter_rows():
             cause = (
                 "a blank cell or a space" if is_spaced else "a stray separator or quotation mark"
             )
             raise InputError(
-                f"Line {number} has {cells} cells, but the table has {self.filled} columns. "
+                f"Line {line} has {count} cells, but the table has {self.filled} columns. "
                 f"Look there for {cause}."
             )
-        short.add(early["line"])
-        return block["line"], block["text"]
-
-
-def _frame(rows: list[list[str]], width: int) -> pl.DataFrame:
-    padded = [(row + [""] * width)[:width] for row in rows]
-    return pl.DataFrame(padded, [f"_{at}" for at in range(width)], orient="row")
-
-
-def _preamble(rows: list[list[str]], width: int) -> tuple[int, int | None]:
-    """How many rows come before the data, and which of them is the header."""
-    cells = pl.concat(_frame(rows, width).get_columns())
-    numbers, gaps = (
-        each.to_numpy().reshape(width, -1).T
-        for each in (is_number(cells), is_gap(cells, among_numbers=True))
-    )
-    words, half = ~numbers & ~gaps, len(rows) // 2
-    is_numeric = numbers[half:].sum(axis=0) > 2 * words[half:].sum(axis=0)
-    filled = np.array([sum(map(bool, row)) for row in rows])
-    is_full = 2 * filled > median_high(filled[half:].tolist())
-    is_wordy = words[:, is_numeric].sum(axis=1) > numbers[:, is_numeric].sum(axis=1)
-    if not is_full.any():
-        return 0, None
-    start = int(is_full.argmax())
-    end = start
-    while end < min(len(rows) - 1, _MOST_TITLE_ROWS) and is_wordy[end]:
-        end += 1
-    if end > start:  # Of a long title, the names and a row of units, the names come nearest.
-        return end, start + int(np.abs(filled[start:end] - filled[half:].max()).argmin())
-    if start and is_wordy[start - 1] and filled[start - 1] > width // 2 - 1 > 0:
-        return start, start - 1
-
-    first, below = rows[start], rows[start + 1 :]
-    is_new = [
-        first[at].lower() not in seen
-        for at in np.flatnonzero(words[start])
-        if len(seen := {row[at].lower() for row in below if len(row) > at}) <= len(below) // 2
-    ]
-    named = [cell for cell in first if cell]
-    counts_up = len(named) > 2 and named in [
-        [str(n + by) for n in range(len(named))] for by in (0, 1)
-    ]
-    is_header = counts_up or (is_new and all(is_new)) or words[start, is_numeric].any()
-    is_header = is_header or (words[start].all() and not is_new)
-    return (start + 1, start) if is_header else (start, None)
-
-
-def _names(header: list[str], width: int) -> list[str]:
-    names, seen = [], Counter[str]()
-    for at, cell in enumerate((header + [""] * width)[:width]):
-        name = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell).split())[:LONGEST_TEXT]
-        name = name or f"column {at + 1}"
-        while seen[name.lower()]:
-            seen[name.lower()] += 1
-            name = f"{name[:LONGEST_TEXT]} ({seen[name.lower()]})"
-        seen[name.lower()] = 1
-        names.append(name)
-    return names
+        short.add(block.filter(is_short)["line"])
+        padding = pl.lit(GAP * width).str.slice(pl.col("used"))
+        return block.select((_TRIMMED + padding).str.split(GAP)).to_series()
 
 
 def _head(source: Records, limits: TableLimits) -> list[Record]:
@@ -179,7 +121,7 @@ def _head(source: Records, limits: TableLimits) -> list[Record]:
     for line, text in source.records:
         if text.count(GAP) >= limits.columns:
             raise past_limit("columns", limits.columns)
-        if text.strip(_BLANK):
+        if text.strip(_RULE):
             head.append((line, text))
             cells += text.count(GAP)
         if len(head) >= _HEAD_ROWS or (cells > _MOST_HEAD_CELLS and len(head) > 20):
@@ -214,7 +156,7 @@ def open_grid(
     rows = [[cell.strip() for cell in text.split(GAP)] for _, text in head]
     lengths = [text.rstrip(_BLANK).count(GAP) + 1 for _, text in head]
     width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
-    start, header_at = _preamble(rows, width)
+    start, header_at = find_header(rows, width)
     if choices.header and header_at is None:
         start, header_at = start + 1, start
     elif choices.header is False and header_at is not None:
@@ -231,8 +173,8 @@ def open_grid(
                 f"have {filled} cells. Is it a table, and is the separator right?"
             )
         filled, width = max(filled, lengths[header_at]), max(width, len(header))
-    names = _names(header, width)
-    sample = _frame(rows[start:], width)
+    names = column_names(header, width)
+    sample = as_frame(rows[start:], width)
     found = source.found.model_copy(update={"header": header_at is not None})
     if choices.decimal or sample.is_empty():
         marks = [choices.decimal or "."] * width

@@ -9,7 +9,7 @@ import polars as pl
 
 from playground.data.encoding import Categories, Encoding
 from playground.data.tables.choices import Choices, DecimalMark, TableLimits
-from playground.data.tables.columns import Cells
+from playground.data.tables.columns import Cells, read_columns
 from playground.data.tables.encoder import codes_of, encode, input_places
 from playground.data.tables.grid import Grid, open_grid, open_records
 from playground.data.tables.numbers import decimal_marks
@@ -42,13 +42,13 @@ def open_for(encoding: Encoding, data: bytes, choices: Choices, limits: TableLim
 
 def file_inputs(
     encoding: Encoding, grid: Grid, doubts: Doubts
-) -> Iterator[tuple[pl.DataFrame, Floats]]:
+) -> Iterator[tuple[pl.Series, Floats]]:
     """Each block's cells as they are written, and the network's inputs for them."""
     names = grid.names[: grid.filled]
     places = input_places(encoding, names, has_header=bool(grid.found.header))
-    for _, block in grid.blocks():
-        columns = [Cells.read(names[at], block[:, at], grid.marks[at]) for at in places]
-        yield block[:, : len(names)], encode_inputs(encoding, columns, doubts)
+    for _, cells in grid.blocks():
+        columns = read_columns(grid.names, grid.marks, [cells])
+        yield cells, encode_inputs(encoding, [columns[at] for at in places], doubts)
 
 
 def _cells(name: str, values: Any, usual: DecimalMark) -> Cells:
@@ -61,7 +61,7 @@ def _cells(name: str, values: Any, usual: DecimalMark) -> Cells:
     mark = "." if is_typed or not len(texts) else usual
     if len(texts) and not is_typed:
         [mark] = decimal_marks(texts.head(300).fill_null("").to_frame(), [name], usual)
-    return Cells.read(name, texts, mark)
+    return read_columns([name], [mark], [texts])[0]
 
 
 def _columns(given: Any, width: int) -> tuple[dict[str, Any], bool]:

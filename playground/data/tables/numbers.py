@@ -22,7 +22,8 @@ def _written_with(mark: DecimalMark) -> str:
 
 def _bare(texts: pl.Series) -> pl.Series:
     return (
-        texts.str.replace_all(r"^[\s']+|\s*(R?\p{Sc}|%)\s*|\s+$", "")
+        texts.str.normalize("NFKC")
+        .str.replace_all(r"^[\s']+|\s*(R?\p{Sc}|%)\s*|\s+$", "")
         .str.replace("\N{MINUS SIGN}", "-", literal=True)
         .str.replace(r"^\((.+)\)$|^([\d.,]+)-$", "-${1}${2}")
     )
@@ -36,6 +37,7 @@ def read_numbers(texts: pl.Series, mark: DecimalMark) -> pl.Series:
     numbers = plain.cast(pl.Float64, strict=False)
     if numbers.has_nulls():  # The patterns are ten times slower, so they see only what is left.
         places = numbers.is_null().arg_true()
+        places = places.filter(texts.gather(places).str.contains(r"\d"))
         bare = _bare(texts.gather(places))
         digits = bare.str.replace_all(rf"[{',' if mark == '.' else '.'}]|{_GROUPING}", "")
         found = digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
@@ -61,18 +63,24 @@ def decimal_marks(
     """Each column's: by its own cells, or else by the other columns', or else the `usual` one."""
     cells = pl.concat(sample.get_columns())
     point, comma = read_numbers(cells, "."), read_numbers(cells, ",")
-    by_point, by_comma, in_doubt = (
+    by_point, by_comma, in_doubt, is_hundreds = (
         each.fill_null(False).to_numpy().reshape(sample.width, -1)
         for each in (
             point.is_not_null() & comma.is_null(),
             comma.is_not_null() & point.is_null(),
             point != comma,
+            cells.str.contains(r"^\d{3}$"),
         )
     )
     leads = by_point.sum(axis=1) - by_comma.sum(axis=1)
     if leads.sum():
         usual = "." if leads.sum() > 0 else ","
-    for column in () if usual else np.flatnonzero(in_doubt.any(axis=1)):
+    # Among 955 and 987, 1.360 is unlikely to be a fraction, whatever the other columns do.
+    is_fraction = cells.str.contains(usual or ".", literal=True).to_numpy().reshape(in_doubt.shape)
+    is_odd = (
+        (leads == 0) & ((in_doubt & is_fraction).sum(axis=1) > 2) & (is_hundreds.sum(axis=1) > 2)
+    )
+    for column in np.flatnonzero(is_odd if usual else in_doubt.any(axis=1)):
         example = sample[int(in_doubt[column].argmax()), int(column)].strip()
         raise InputError(
             f"In {names[column]!r}, {example} could have a decimal mark or a thousands mark. "

@@ -66,36 +66,34 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Record]:
         yield number, GAP.join(cells)
 
 
-def _tidiness(lines: list[str], separator: str) -> tuple[float, int]:
-    """The share of lines with the usual number of cells, and that number."""
+def _tidiness(lines: list[str], separator: str) -> float:
+    """The share of lines that have the usual number of cells, if that is more than one."""
     try:
-        counts = Counter(text.count(GAP) for _, text in _split(lines, separator) if text.strip())
+        counts = Counter(text.count(GAP) for _, text in _split(lines, separator))
     except InputError:
-        return 0, 0
+        return 0
     gaps, times = counts.most_common(1)[0]
-    return round(times / counts.total(), 1) * (gaps > 0), gaps
+    return round(times / counts.total(), 1) if gaps else 0
+
+
+def _sniffed(lines: list[str]) -> str:
+    body = lines[min(6, len(lines) // 3) :]  # Titles come first, and would mislead it.
+    enough = max(3, _SAMPLE_LENGTH // max(map(len, body)))
+    sample = "".join(line[:_SAMPLE_LENGTH].rstrip("\r\n") + "\n" for line in body[:enough])
+    marks = list(SEPARATORS.values())
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), marks, method="consistency")
+    return (dialect and dialect.delimiter) or " "
 
 
 def _separator(head: list[str], chosen: str | None) -> str:
     lines = [line for line in head if line.strip(" \t\r\n,;") and not line.startswith("#")] or head
-    if not chosen:
-        # Titles come first, and would mislead it.
-        body = lines[min(6, len(lines) // 3) :]
-        enough = max(3, _SAMPLE_LENGTH // max(map(len, body)))
-        sample = "".join(line[:_SAMPLE_LENGTH].rstrip("\r\n") + "\n" for line in body[:enough])
-        dialect = clevercsv.Detector().detect(
-            sample, list(SEPARATORS.values()), method="consistency"
-        )
-        chosen = (dialect.delimiter or "") if dialect else ","
-    elif chosen != " ":
-        return chosen
-    if chosen not in ("", " ", "\t"):
-        return chosen
-    # The library has no notion of runs of spaces. Of equally tidy readings, the first wins.
-    blanks = ["\t", ";", ",", "  ", " "][3 * (chosen == " " and "\t" not in lines[-1]) :]
-    best = max(blanks, key=lambda each: _tidiness(lines, each)[0])
-    has_runs_of_numbers = re.search(r"(^|\t) *[-\d.]+ +[-\d.]+( |\t|$)", lines[-1])
-    return " " if has_runs_of_numbers and _tidiness(lines, " ")[0] >= 0.9 else best
+    found = chosen or _sniffed(lines)
+    if found not in " \t" or chosen == "\t":
+        return found
+    # The library knows nothing of runs of spaces. Of equally tidy readings, the first wins.
+    has_spaced_numbers = re.search(r"(^|\t) *[-\d.]+ +[-\d.]+( |\t|$)", lines[-1])
+    others = [] if chosen else [";", ",", "|"] if has_spaced_numbers else ["\t", ";", ",", "|"]
+    return max([*others, "  ", " ", *"\t" * (not chosen)], key=lambda each: _tidiness(lines, each))
 
 
 def _lines(text: io.TextIOWrapper) -> Iterator[str]:
@@ -113,7 +111,7 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
 def text_records(data: bytes, choices: Choices) -> Records:
     encoding = (
         choices.encoding
-        or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+        or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     )
     if not encoding:
         raise InputError("The file is not a table: it is neither text nor an Excel workbook.")

@@ -1,10 +1,12 @@
 """A file's columns, and the plan for them: which is the target, and which are inputs."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from playground.data.encoding import LONGEST_TEXT
@@ -16,7 +18,7 @@ from playground.data.tables.choices import (
     TableLimits,
     digest_of,
 )
-from playground.data.tables.columns import Cells, number_text
+from playground.data.tables.columns import Cells, number_text, read_columns
 from playground.data.tables.grid import open_grid, open_records
 from playground.errors import InputError, either
 
@@ -73,29 +75,31 @@ def read_table(
     data: bytes, name: str, choices: Choices, limits: TableLimits, progress: Progress
 ) -> Table:
     source = open_records(data, choices, limits)
-    lines, examples = [], list[list[str]]()
-    try:
-        grid = open_grid(source, choices, limits)
-        parts: list[list[Cells]] = [[] for _ in grid.names]
-        for numbers, block in grid.blocks():
+    lines: list[NDArray[np.int64]] = []
+    first_cells: list[str] = []
+
+    def blocks() -> Iterator[pl.Series]:
+        for numbers, cells in grid.blocks():
             progress(source.share_read())
             lines.append(numbers.to_numpy())
-            examples = examples or [each.head(_EXAMPLES).fill_null("").to_list() for each in block]
-            for own, title, texts, mark in zip(parts, grid.names, block, grid.marks, strict=True):
-                own.append(Cells.read(title, texts, mark))
+            first_cells.extend(cells.head(_EXAMPLES * len(grid.names) - len(first_cells)))
+            yield cells
+
+    try:
+        grid = open_grid(source, choices, limits)
+        columns = read_columns(grid.names, grid.marks, blocks())
     except InputError as error:
         if len(source.sheets) < 2:
             raise
         raise SheetError(
             f"{error} {_other_sheets(source.found, source.sheets)}", source.sheets
         ) from None
-    columns = [Cells.joined(parts.pop(0)) for _ in grid.names]
     return Table(
         name[-LONGEST_TEXT:],
         digest_of(data),
         columns,
         np.concatenate(lines),
-        examples,
+        [first_cells[at :: len(columns)] for at in range(len(columns))],
         grid.found,
         grid.source.sheets,
         grid.notes,

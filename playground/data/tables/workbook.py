@@ -50,7 +50,8 @@ def _check_unpacked(data: bytes, limits: TableLimits) -> None:
 
 def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -> CalamineSheet:
     if wanted is None:
-        for sheet in map(book.get_sheet_by_name, names):
+        for each in names:
+            sheet = book.get_sheet_by_name(each, load_merged_cells=False)
             if sheet.height > 1 and sheet.width > 1:
                 return sheet
         wanted = 1
@@ -58,7 +59,7 @@ def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -
     name = wanted if wanted in names else by_number.get(str(wanted))
     if name is None:
         raise refusal("The sheet", wanted, either(*map(repr, names), "a number from 1"))
-    return book.get_sheet_by_name(str(name))
+    return book.get_sheet_by_name(str(name), load_merged_cells=False)
 
 
 def _text(cell: object) -> str:

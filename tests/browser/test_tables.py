@@ -1,0 +1,100 @@
+import re
+
+from playwright.sync_api import expect
+
+from playground import Network
+from tests.support.server import Server
+from tests.support.tab import SERVER_DOWN, Tab
+from tests.support.tables import HOSTILE, as_text, fruit, write
+
+SEND = """([type, text]) => {
+  const data = new DataTransfer();
+  if (type === "drop") data.items.add(new File([text], "dropped.csv"));
+  else data.setData("text/plain", text);
+  const options = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
+  document.body.dispatchEvent(new (type === "drop" ? DragEvent : ClipboardEvent)(type, options));
+}"""
+
+
+def download(tab, name):
+    with tab.page.expect_download() as waiting:
+        tab.press(name)
+    return waiting.value
+
+
+def test_a_dropped_table_is_previewed_trained_and_asked_and_its_names_stay_text(open_tab, tmp_path):
+    tab, rows = open_tab("speed=max"), fruit(names=HOSTILE, kinds=["<i>fig", "pear", "plum"])
+    tab.page.evaluate(SEND, ["drop", as_text(rows)])
+    tab.choose(f"Use of {HOSTILE[1]}", "ignored")
+    expect(tab.page.locator(".outline")).to_contain_text("4 inputs, and 3 classes")
+    tab.press("Train")
+    tab.expect_text("#epoch", "200")
+    tab.expect_sizes("4,16,3")
+    expect(tab.network).to_contain_text(re.compile("<b>x.*<i>fig"))
+    expect(tab.page.locator("#tallies")).to_contain_text("Test100%Always <i>fig35%")
+    expect(tab.page.locator("#confusion")).to_contain_text("Truly <i>fig700")
+    expect(tab.page.locator("#importance tr").first).to_contain_text("<b>x")
+    assert tab.page.locator("main :is(b, i)").count() == 0
+
+    tab.page.get_by_text("Predict for new rows").click()
+    tab.page.get_by_role("textbox", name="<b>x").fill("7")
+    tab.press("Predict")
+    expect(tab.page.locator("#prediction")).to_contain_text("= pear")
+    with tab.page.expect_download() as waiting:
+        tab.page.get_by_label("A table to predict for").set_input_files(write(tmp_path, rows[:4]))
+    assert waiting.value.path().read_text("utf-8-sig").count("\n") == 4
+    tab.press("Export")
+    saved = download(tab, "Saved network")
+    assert saved.suggested_filename == "dropped-network.nnp"
+    assert Network.load(saved.path()).classify([10, "rough"]).tolist() == ["plum"]
+
+
+def test_a_pasted_table_outlives_a_reload_and_a_restart(open_tab, launch):
+    server = launch()
+    tab = open_tab("speed=max", url=server.url)
+    tab.forgive(*SERVER_DOWN)
+    tab.page.evaluate(SEND, ["paste", as_text(fruit(), delimiter="\t")])
+    tab.choose("Predict", "weight")
+    expect(tab.page.locator(".outline")).to_contain_text("a number to answer with")
+    tab.press("Train")
+    tab.expect_text("#epoch", "200")
+    for epoch, disturb in (201, tab.page.reload), (202, lambda: (server.kill(), server.restart())):
+        disturb()
+        expect(tab.page.locator("#tallies")).to_contain_text("Always the mean")
+        tab.expect_state("paused")
+        expect(tab.page.locator("#fit .shapelayer path")).to_have_count(2)
+        tab.press("Step")
+        tab.expect_text("#epoch", str(epoch))
+    expect(tab.page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_the_command_opens_the_page_on_a_file(open_tab, tmp_path):
+    with Server(str(write(tmp_path, fruit())), "--port", "0").ready() as server:
+        tab = open_tab(url=server.wait_for(r"go to (\S+)")[1])
+        tab.press("Train")
+        tab.expect_sizes("5,16,3")
+        assert "open/" not in tab.page.url
+
+
+def test_a_recording_plays_scrubs_and_hovers_offline(browser, tmp_path):
+    net = Network.from_table(write(tmp_path, fruit(names=HOSTILE)), hidden=[3])
+    net.train(epochs=30)
+    net.resize_layer(0, 6)
+    net.train(epochs=30)
+    net.visualise(tmp_path / "replay.html")
+    with browser.new_context(offline=True, viewport={"width": 1280, "height": 720}) as context:
+        tab = Tab(context.new_page(), (tmp_path / "replay.html").as_uri(), "")
+        tab.wait_for_epoch(2)
+        position = tab.page.get_by_role("slider", name="Position")
+        assert int(position.get_attribute("max")) >= 55
+        position.press("End")
+        tab.expect_text("#epoch", "60")
+        tab.expect_sizes("5,6,3")
+        expect(tab.page.locator("h1")).to_contain_text(HOSTILE[3])
+        tab.page.get_by_role("slider", name="Rewind to an epoch").press("Home")
+        tab.expect_text("#epoch", "0")
+        tab.expect_sizes("5,3,3")
+        box = tab.page.locator("#network .annotation").first.bounding_box()
+        tab.page.mouse.move(box["x"] + box["width"] + 12, box["y"] + box["height"] / 2)
+        expect(tab.page.get_by_role("tooltip")).to_have_text("Input <b>x")
+        assert tab.faults == []
