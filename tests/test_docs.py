@@ -15,7 +15,8 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_an_example_runs_and_its_assertions_hold(code):
+def test_an_example_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     exec(code, {})
 
 

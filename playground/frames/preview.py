@@ -35,7 +35,7 @@ def _column(cells: Cells, examples: list[str], plan: Plan) -> dict[str, Any]:
         "name": cells.name,
         "role": role,
         "remark": why or ", ".join(filter(None, facts)),
-        "examples": ", ".join(each.strip()[:40] or "(blank)" for each in examples),
+        "examples": " · ".join(each.strip()[:40] or "(blank)" for each in examples),
     }
 
 

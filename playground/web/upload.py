@@ -6,8 +6,10 @@ It uses the socket because another request could reach another process. Nothing 
 import io
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from math import inf
 from pathlib import PurePath
+from threading import Thread
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playground.data.tables.choices import Choices, Progress, SheetError, TableLimits, digest_of
@@ -68,7 +70,7 @@ class Upload:
         except (InputError, FullError) as error:
             self._show("failed", problem=str(error))
             return
-        self._show("arriving")
+        Thread(target=self._services.processor.in_turn, args=[_load_reader], daemon=True).start()
         self.receive(b"")
 
     def receive(self, chunk: bytes) -> None:
@@ -166,6 +168,11 @@ class Upload:
 
 
 # These import the reader themselves, so that Polars loads on their thread, and only if it is used.
+
+
+def _load_reader() -> None:
+    """While the file is still on its way."""
+    import_module("playground.frames.preview")
 
 
 def _look_over(

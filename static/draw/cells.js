@@ -13,7 +13,12 @@ export function fillRows(section, rows, tag) {
       section.insertRow().append(...row.map(() => document.createElement(tag)));
   }
   rows.forEach((row, at) => {
-    for (const [column, text] of row.entries()) setText(section.rows[at].cells[column], text);
+    for (const [column, text] of row.entries()) {
+      const cell = section.rows[at].cells[column];
+      // A long name may be cut short.
+      if (cell.textContent !== text && (cell.title || text.length > 12)) cell.title = text;
+      setText(cell, text);
+    }
   });
 }
 

@@ -11,6 +11,8 @@ const MOST_PER_PULL = 8;
 const SLOW_MS = 25;
 /** Frames come unevenly on a busy machine. One in hand fills the gap, and is not noticed. */
 const SPARE_FRAMES = 1;
+/** Drawing would halve the speed at which a large file is sent and read. */
+const BUSY_MS = 250;
 const RETRY_MS = { first: 200, longest: 2000, whenFull: 8000 };
 const CLOSED = { full: 1013, idle: 4000 };
 
@@ -77,8 +79,10 @@ export function connect(store) {
   /** Once a display frame: ask for a new frame, and show the next one that has come. */
   function tick() {
     const now = performance.now();
-    if (isOpen() && owed < WINDOW) {
-      const frames = owed === WINDOW - 1 && now - pulledAt > SLOW_MS ? MOST_PER_PULL : 1;
+    if (uploader.isBusy() && now - pulledAt < BUSY_MS) store.requestDraw();
+    else if (isOpen() && owed < WINDOW) {
+      const frames =
+        owed === WINDOW - 1 && now - pulledAt > SLOW_MS && !uploader.isBusy() ? MOST_PER_PULL : 1;
       [owed, pulledAt] = [owed + frames, now];
       socket.send(JSON.stringify({ type: "pull", frames }));
       store.requestDraw();

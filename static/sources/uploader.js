@@ -21,6 +21,8 @@ export function createUploader(send, sendBytes, complain) {
   const kept = new Map();
   let [ticket, chunk, offered] = [0, CHUNK_BYTES.anyone, ""];
 
+  let isBusy = false;
+
   function announce() {
     if (!current?.bytes) return;
     const { file, purpose, choices } = current;
@@ -52,6 +54,7 @@ export function createUploader(send, sendBytes, complain) {
   function follow({ state, received, digest, ticket: of }) {
     if (!current?.bytes || of !== ticket) return;
     const { bytes, file } = current;
+    isBusy = state === "arriving" || state === "reading";
     const end =
       state === "arriving" ? Math.min(bytes.byteLength, received + CHUNKS_AHEAD * chunk) : 0;
     for (; current.sent < end; current.sent += chunk) {
@@ -76,6 +79,8 @@ export function createUploader(send, sendBytes, complain) {
       if (command.file instanceof File) begin(command.file, command.purpose);
       return command.file instanceof File;
     },
+
+    isBusy: () => isBusy && current !== null,
 
     reconnected() {
       offered = "";
