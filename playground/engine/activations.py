@@ -10,10 +10,11 @@ from typing import TypeAlias
 
 from playground.engine import functions
 from playground.engine.compiler import inlined
-from playground.engine.lanes import Lanes, filled, if_less, magnitude
+from playground.engine.lanes import WIDTH, Lanes, filled, if_less, load, magnitude, store
+from playground.engine.memory import Memory, Record
 
 Formula: TypeAlias = Callable[[Lanes], tuple[Lanes, Lanes]]
-Chooser: TypeAlias = Callable[[int, Lanes], tuple[Lanes, Lanes]]
+OverBlock: TypeAlias = Callable[[Memory, Record, int], None]
 
 
 @dataclass(frozen=True)
@@ -128,13 +129,36 @@ def sine(z: Lanes) -> tuple[Lanes, Lanes]:
     return functions.sin_and_cos(z)
 
 
-def _chooser(activations: list[Activation]) -> Chooser:
-    """Compile the table into a chain of `if`s, so that one kernel serves every activation."""
-    own_code, formula = activations[0].code, activations[0].formula
+def _over_block(formula: Formula) -> OverBlock:
+    @inlined
+    def over_block(net: Memory, layer: Record, rows: int) -> None:
+        units_at, stride = layer.units_at, layer.stride
+        for column in range(0, stride, WIDTH):
+            is_on = load(net.switches, layer.switches_at + column)
+            for row in range(rows):
+                at = units_at + row * stride + column
+                output, slope = formula(load(net.sums, at))
+                store(net.outputs, at, output * is_on)
+                store(net.slopes, at, slope * is_on)
+
+    return over_block
+
+
+def _chooser(activations: list[Activation]) -> OverBlock:
+    """Compile the table into a chain of `if`s, so that one kernel serves every activation.
+
+    Each has a loop of its own, which keeps its constants in registers.
+    """
+    code, own = activations[0].code, _over_block(activations[0].formula)
     if len(activations) == 1:
-        return inlined(lambda _code, z: formula(z))
+        return own
     others = _chooser(activations[1:])
-    return inlined(lambda code, z: formula(z) if code == own_code else others(code, z))
+    return inlined(
+        lambda net, layer, rows: (
+            own(net, layer, rows) if layer.activation == code else others(net, layer, rows)
+        )
+    )
 
 
 activate = _chooser(list(ACTIVATIONS.values()))
+"""Turns a layer's sums into its outputs and slopes."""

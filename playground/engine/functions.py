@@ -1,11 +1,11 @@
-"""A hash, and elementary functions on lanes, each within 1e-6 of the true one."""
+"""A hash, and elementary functions on lanes, each within 1e-6 of the true one (ln, 1e-5)."""
 
 import math
 
 import numpy as np
 
 from playground.engine.compiler import inlined
-from playground.engine.lanes import Lanes, floor, if_less, power_of_two
+from playground.engine.lanes import Lanes, floor, if_less, power_of_two, sqrt
 
 # ln 2 in two parts, the first so short that its multiples are exact in float32.
 _LN2_HEAD = 355 / 512
@@ -38,6 +38,13 @@ def log1p(x: Lanes) -> Lanes:
     s = x / (2.0 + x)
     s2 = s * s
     return s * (2.0 + s2 * (2 / 3 + s2 * (2 / 5 + s2 * (2 / 7 + s2 * (2 / 9 + s2 * (2 / 11))))))
+
+
+@inlined
+def log(x: Lanes) -> Lanes:
+    """ln x for x from 1 to 2³², which five square roots bring within `log1p`'s range."""
+    root = sqrt(sqrt(sqrt(sqrt(sqrt(x)))))
+    return log1p(if_less(x, 2.0, x, root) - 1.0) * if_less(x, 2.0, 1.0, 32.0)
 
 
 @inlined

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from playground.engine.compiler import inlined, kernel
 from playground.engine.functions import mix
 from playground.engine.lanes import WIDTH, filled, load, store, total
-from playground.engine.losses import CLOSE, RIGHT, grade, summed_loss
+from playground.engine.losses import CLOSE, RIGHT, count_grades, score
 from playground.engine.matrices import Matrix
 from playground.engine.memory import BLOCK_ROWS, Floats, Memory
 from playground.engine.phases import Rule, apply, backward, forward, gather, set_inputs
@@ -26,6 +26,9 @@ POSITION = np.dtype(
 )
 
 BUSY, REACHED_GOAL, DIVERGED = 0, 1, 2
+
+EXACT_EPOCHS = 16_384
+"""Later losses are only shown as means, so the test rows are then scored every eighth epoch."""
 
 
 class State(NamedTuple):
@@ -135,18 +138,22 @@ def train(
 
         position.row = 0
         loss, right, close = 0.0, 0, 0
+        is_sampled = position.epoch > EXACT_EPOCHS and position.epoch % 8 != 0 and finished > 0
         for is_test in (True, False):
+            if is_test and is_sampled:
+                losses[1, finished] = losses[1, finished - 1]
+                continue
             scored, loss = test if is_test else data, 0.0
             end = min(len(scored.inputs), most_scored)
             for first in range(0, end, BLOCK_ROWS):
                 rows = min(BLOCK_ROWS, end - first)
-                _set_rows(net, scored, state.in_order, first, rows)
+                if not answered or len(test.inputs):
+                    _set_rows(net, scored, state.in_order, first, rows)
                 forward(net, rows, 0.0, key)
-                loss += summed_loss(net, rows, rule.loss) / end
-                for row in range(0 if is_test else rows):
-                    result = grade(net, row, rule.one_winner)
-                    right += result >= RIGHT
-                    close += result == CLOSE
+                loss += score(net, rows, rule.loss, rule.one_winner) / end
+                if not is_test:
+                    right += count_grades(net, rows, RIGHT)
+                    close += count_grades(net, rows, CLOSE)
             losses[int(is_test), finished] = loss
         # Scoring a small full batch has just done the next epoch's forward phase.
         answered = full_batch and count <= BLOCK_ROWS and rule.dropout == 0
@@ -189,9 +196,9 @@ def evaluate(
         if epoch >= 0:
             backward(net, rows, rule.loss, False)
         if len(grades):
-            loss += summed_loss(net, rows, rule.loss) / len(order)
+            loss += score(net, rows, rule.loss, rule.one_winner) / len(order)
             for row in range(rows):
-                grades[first + row] = grade(net, row, rule.one_winner)
+                grades[first + row] = net.grades[row]
         column = 0
         for layer in net.layers[first_layer:]:
             for row in range(rows):

@@ -98,6 +98,13 @@ def _call(builder: Any, name: str, values: Any) -> Any:
     return builder.call(function, [values])
 
 
+def _keep_rolled(builder: Any) -> None:
+    """Stops the compiler unrolling the loop round it, which costs more than a short loop does."""
+    signature = ir.FunctionType(ir.VoidType(), [])
+    nothing = cgutils.get_or_insert_function(builder.module, signature, "llvm.sideeffect")
+    builder.call(nothing, [], attrs=("convergent",))
+
+
 def _address(builder: Any, array: Any, at: Any) -> Any:
     return builder.bitcast(builder.gep(array, [at]), _FLOATS.as_pointer())
 
@@ -105,6 +112,7 @@ def _address(builder: Any, array: Any, at: Any) -> Any:
 @_primitive(_ARRAY, types.intp)
 def load(builder: Any, array: Any, at: Any) -> Any:
     """The eight numbers from `array[at]` on."""
+    _keep_rolled(builder)
     return builder.load(_address(builder, array, at), align=4, typ=_FLOATS)
 
 
@@ -118,6 +126,16 @@ def store(builder: Any, array: Any, at: Any, values: Any) -> Any:
 def number_at(builder: Any, array: Any, at: Any) -> Any:
     """`array[at]`, without the test for a negative index."""
     return builder.load(builder.gep(array, [at]))
+
+
+@_primitive(_ARRAY, types.intp, types.intp)
+def load_column(builder: Any, array: Any, at: Any, stride: Any) -> Any:
+    """One number from each of eight rows. A stride is a row's length."""
+    values = ir.Constant(_FLOATS, None)
+    for lane in range(WIDTH):
+        number = number_at(builder, array, builder.add(at, builder.mul(stride, stride.type(lane))))
+        values = builder.insert_element(values, number, ir.IntType(32)(lane))
+    return values
 
 
 @_primitive(_LANES)

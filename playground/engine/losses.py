@@ -9,13 +9,14 @@ import math
 
 from playground.engine.activations import ACTIVATIONS
 from playground.engine.compiler import inlined
-from playground.engine.functions import exp, log1p
+from playground.engine.functions import exp, log, log1p
 from playground.engine.lanes import (
     WIDTH,
     filled,
     if_less,
     lane_numbers,
     load,
+    load_column,
     magnitude,
     number_at,
     store,
@@ -85,48 +86,58 @@ def set_output_errors(net: Memory, rows: int, loss: int) -> None:
 
 
 @inlined
-def summed_loss(net: Memory, rows: int, loss: int) -> float:
+def score(net: Memory, rows: int, loss: int, one_winner: bool) -> float:
+    """Return the rows' summed loss, and put each one's grade in `net.grades`.
+
+    Here a lane is a row, since most networks have too few outputs to fill one.
+    """
     layer = net.layers[len(net.layers) - 1]
-    units_at, stride = layer.units_at, layer.stride
+    stride, is_softmax = layer.stride, layer.activation == SOFTMAX
+    middle = 0.0 if layer.activation == _TANH else 0.5
     summed = filled(0.0)
-    if loss == SQUARED:
-        for at in range(0, rows * stride, WIDTH):
-            miss = load(net.outputs, units_at + at) - load(net.targets, at)
-            summed += 0.5 * miss * miss
-    elif layer.activation == SOFTMAX:
-        for row in range(rows):
-            start = units_at + row * stride
-            winner_at = start + _winner(net.sums, start, layer.fan_out)
+    for first in range(0, rows, WIDTH):
+        losses, right, close = filled(0.0), filled(1.0), filled(1.0)
+        best_output = best_target = level = filled(-math.inf)
+        answer = truth = weight = filled(0.0)
+        for unit in range(layer.fan_out):
+            at = first * stride + unit
+            output = load_column(net.outputs, layer.units_at + at, stride)
+            target = load_column(net.targets, at, stride)
+            miss = output - target
+            if loss == SQUARED:
+                losses += 0.5 * miss * miss
+            else:
+                z = load_column(net.sums, layer.units_at + at, stride)
+                if is_softmax:  # Σ target (level - z), where the level is the greatest z so far.
+                    higher = if_less(level, z, z, level)
+                    rise = if_less(0.0, weight, weight * (higher - level), 0.0)
+                    losses += rise + target * (higher - z)
+                    level, weight = higher, weight + target
+                else:
+                    losses += z * (if_less(z, 0.0, 0.0, 1.0) - target)
+                    losses += log1p(exp(0.0 - magnitude(z)))
+            close = if_less(magnitude(miss), CLOSE_ENOUGH, close, 0.0)
+            if one_winner or is_softmax:
+                answer = if_less(best_output, output, unit, answer)
+                truth = if_less(best_target, target, unit, truth)
+                best_output = if_less(best_output, output, output, best_output)
+                best_target = if_less(best_target, target, target, best_target)
+                right = if_less(magnitude(answer - truth), 0.5, 1.0, 0.0)
+            else:
+                side = if_less(middle, target, output - middle, middle - output)
+                right = if_less(0.0, side, right, 0.0)
+        if is_softmax and loss != SQUARED:
             # -ln(output) for any unit follows from the winner's, which never rounds to 0.
-            level = number_at(net.sums, winner_at)
-            surprise = -math.log(number_at(net.outputs, winner_at))
-            for column in range(0, stride, WIDTH):
-                target = load(net.targets, row * stride + column)
-                summed += target * (level - load(net.sums, start + column) + surprise)
-    else:
-        for column in range(0, stride, WIDTH):
-            is_unit = if_less(lane_numbers(), layer.fan_out - column, 1.0, 0.0)
-            for row in range(rows):
-                at = row * stride + column
-                z, target = load(net.sums, units_at + at), load(net.targets, at)
-                straight_part = z * (if_less(z, 0.0, 0.0, 1.0) - target)
-                summed += (straight_part + log1p(exp(0.0 - magnitude(z)))) * is_unit
+            losses += weight * log(1.0 / best_output)
+        summed += if_less(lane_numbers(), rows - first, losses, 0.0)
+        store(net.grades, first, if_less(lane_numbers(), rows - first, right + right * close, 0.0))
     return float(total(summed))
 
 
 @inlined
-def grade(net: Memory, row: int, one_winner: bool) -> int:
-    layer = net.layers[len(net.layers) - 1]
-    targets_at = row * layer.stride
-    outputs_at = layer.units_at + targets_at
-    middle = 0.0 if layer.activation == _TANH else 0.5
-    right = close = True
-    for unit in range(layer.fan_out):
-        output = number_at(net.outputs, outputs_at + unit)
-        target = number_at(net.targets, targets_at + unit)
-        right &= output > middle if target > middle else output < middle
-        close &= abs(output - target) < CLOSE_ENOUGH
-    if one_winner:
-        answer = _winner(net.outputs, outputs_at, layer.fan_out)
-        right = answer == _winner(net.targets, targets_at, layer.fan_out)
-    return int(right) + int(right & close)
+def count_grades(net: Memory, rows: int, least: int) -> int:
+    """How many of the rows just scored have at least this grade."""
+    counts = filled(0.0)
+    for first in range(0, rows, WIDTH):
+        counts += if_less(load(net.grades, first), least, 0.0, 1.0)
+    return int(total(counts))

@@ -25,7 +25,7 @@ LAYER = np.dtype(
         ("fan_out", np.int64),
         ("in_stride", np.int64),  # fan_in, padded
         ("stride", np.int64),  # fan_out, padded
-        ("weights_at", np.int64),  # (in_stride, stride) within parameters and gradients
+        ("weights_at", np.int64),  # (fan_in, stride) within parameters and gradients
         ("biases_at", np.int64),  # (stride,)
         ("inputs_at", np.int64),  # (BLOCK_ROWS, in_stride) within the per-unit arrays
         ("units_at", np.int64),  # (BLOCK_ROWS, stride)
@@ -48,13 +48,15 @@ class Memory(NamedTuple):
     slopes: Floats
     errors: Floats
     targets: Floats
+    grades: Floats
+    """One for each row of a block."""
     transposed: Floats
     """Room for one layer's weights, turned round for the backward phase."""
 
 
-def zeros(count: int) -> Floats:
+def zeros(count: int, beyond: int = 0) -> Floats:
     """An array that starts on a cache line, so that no lanes straddle two."""
-    spare = np.zeros(count + 16, np.float32)
+    spare = np.zeros(count + beyond + 16, np.float32)
     start = -spare.ctypes.data % 64 // 4
     return spare[start : start + count]
 
@@ -63,9 +65,16 @@ def padded(count: int) -> int:
     return -(-count // WIDTH) * WIDTH
 
 
+def _parameter_rows(fan_in: int) -> int:
+    """The weights, then the biases; a product writes its rows four at a time."""
+    return max(fan_in + 1, -(-fan_in // 4) * 4)
+
+
 def bytes_needed(sizes: Sequence[int]) -> int:
     """About what `allocate` takes."""
-    parameters = sum((padded(fan_in) + 1) * padded(fan_out) for fan_in, fan_out in pairwise(sizes))
+    parameters = sum(
+        _parameter_rows(fan_in) * padded(fan_out) for fan_in, fan_out in pairwise(sizes)
+    )
     return 4 * (2 * parameters + 4 * BLOCK_ROWS * sum(map(padded, sizes)))
 
 
@@ -75,17 +84,18 @@ def allocate(sizes: Sequence[int]) -> Memory:
     weights_at = inputs_at = largest = 0
     for fan_in, fan_out in pairwise(sizes):
         in_stride, stride = padded(fan_in), padded(fan_out)
-        biases_at = weights_at + in_stride * stride
+        biases_at = weights_at + fan_in * stride
         units_at = inputs_at + BLOCK_ROWS * in_stride
         places = weights_at, biases_at, inputs_at, units_at, units_at // BLOCK_ROWS
         rows.append((fan_in, fan_out, in_stride, stride, *places, 0, 1))
-        weights_at, inputs_at = biases_at + stride, units_at
+        weights_at, inputs_at = weights_at + _parameter_rows(fan_in) * stride, units_at
         largest = max(largest, in_stride * stride)
     last_block = BLOCK_ROWS * padded(sizes[-1])
     per_unit = inputs_at + last_block
     return Memory(
         layers=np.array(rows, LAYER),
-        parameters=zeros(weights_at),
+        # A transposition reads whole tiles, so past the last layer's rows.
+        parameters=zeros(weights_at, beyond=WIDTH * padded(max(sizes[1:]))),
         gradients=zeros(weights_at),
         switches=zeros(per_unit // BLOCK_ROWS),
         sums=zeros(per_unit),
@@ -93,5 +103,6 @@ def allocate(sizes: Sequence[int]) -> Memory:
         slopes=zeros(per_unit),
         errors=zeros(per_unit),
         targets=zeros(last_block),
+        grades=zeros(BLOCK_ROWS),
         transposed=zeros(largest),
     )

@@ -107,7 +107,7 @@ class Model:
         """Each layer's weights and biases within an array laid out like the parameters."""
         weights, biases = [], []
         for fan_in, fan_out, _, stride, weights_at, biases_at, *_ in self.memory.layers.tolist():
-            weights.append(flat[weights_at:biases_at].reshape(-1, stride)[:fan_in, :fan_out])
+            weights.append(flat[weights_at:biases_at].reshape(fan_in, stride)[:, :fan_out])
             biases.append(flat[biases_at : biases_at + fan_out])
         return tuple(weights), tuple(biases)
 

@@ -20,7 +20,7 @@ from playground.engine.lanes import WIDTH, Lanes, bytes_of, filled, if_less, loa
 from playground.engine.losses import SOFTMAX, set_output_errors, softmax
 from playground.engine.matrices import Matrix, multiply, transpose
 from playground.engine.memory import Floats, Memory
-from playground.engine.optimizers import corrections, direction
+from playground.engine.optimizers import SGD, corrections, direction
 
 
 class Rule(NamedTuple):
@@ -73,13 +73,7 @@ def forward(net: Memory, rows: int, dropout: float, key: np.uint64) -> None:
         if activation == SOFTMAX:
             softmax(net, layer, rows)
             continue
-        for column in range(0, stride, WIDTH):
-            is_on = load(net.switches, layer.switches_at + column)
-            for row in range(rows):
-                at = units_at + row * stride + column
-                output, slope = activate(activation, load(net.sums, at))
-                store(net.outputs, at, output * is_on)
-                store(net.slopes, at, slope * is_on)
+        activate(net, layer, rows)
         if dropout > 0 and index < len(net.layers) - 1:
             _drop_out(net, units_at, units_at + rows * stride, dropout, key)
 
@@ -134,9 +128,25 @@ def backward(net: Memory, rows: int, loss: int, accumulate: bool) -> None:
 @inlined
 def apply(net: Memory, rule: Rule, rows: int, moments: Floats, update: int) -> None:
     """Phase 4: move each parameter against its gradient. `update` counts from 1."""
+    if rule.optimizer == SGD and rule.l1 == rule.l2 == 0:
+        # Told this as constants, the compiler leaves every test out of the commonest loop.
+        _descend(net, rule, rows, moments, update, SGD, False)
+    else:
+        _descend(net, rule, rows, moments, update, rule.optimizer, rule.l1 > 0 or rule.l2 > 0)
+
+
+@inlined
+def _descend(
+    net: Memory,
+    rule: Rule,
+    rows: int,
+    moments: Floats,
+    update: int,
+    optimizer: int,
+    is_penalised: bool,
+) -> None:
     rate, per_row = filled(rule.learning_rate), filled(1.0 if rule.sums_gradients else 1 / rows)
-    correction = corrections(rule.optimizer, update)
-    is_penalised = rule.l1 > 0 or rule.l2 > 0
+    correction = corrections(optimizer, update)
     # Penalties spare the biases, so with one each layer's weights and biases go separately.
     for stretch in range(2 * len(net.layers) if is_penalised else 1):
         start, end, penalise = 0, len(net.parameters), is_penalised and stretch % 2 == 0
@@ -148,7 +158,7 @@ def apply(net: Memory, rule: Rule, rows: int, moments: Floats, update: int) -> N
             old, gradient = load(net.parameters, at), load(net.gradients, at) * per_row
             if penalise:
                 gradient += _penalty(rule, old, gradient)
-            new = old - rate * direction(rule.optimizer, gradient, moments, at, correction)
+            new = old - rate * direction(optimizer, gradient, moments, at, correction)
             if penalise:
                 if rule.l1 > 0:  # L1 stops a weight at zero, momentum and all.
                     store(moments, at, if_less(old * new, 0.0, 0.0, load(moments, at)))

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.engine.kernels import EXACT_EPOCHS
+
 MAX_SPANS = 256
-MOST_EXACT = 16_384
 
 _MOST_PENDING = 4096
 _LEVELS = 65535
@@ -49,9 +50,9 @@ class Curve:
 
     def spans(self, most: int = MAX_SPANS) -> Spans:
         if self._pending:
-            if len(self.exact) == self._count < MOST_EXACT:
-                firsts = [each[:MOST_EXACT].clip(0, 3e38) for each in self._pending]
-                self.exact = np.concatenate([self.exact, *firsts], dtype=np.float32)[:MOST_EXACT]
+            if len(self.exact) == self._count < EXACT_EPOCHS:
+                firsts = [each[:EXACT_EPOCHS].clip(0, 3e38) for each in self._pending]
+                self.exact = np.concatenate([self.exact, *firsts], dtype=np.float32)[:EXACT_EPOCHS]
             self._spans = self._merged(self._pending, self._pending_count, MAX_SPANS)
             self._count += self._pending_count
             self._pending, self._pending_count = [], 0

@@ -1,15 +1,19 @@
-"""Other libraries' training speed, in epochs a second. Neither shuffles nor keeps a history."""
+"""Other libraries' training speed, in epochs a second. None of them scores its rows after an epoch."""
 
 import json
 import os
 import subprocess
 import time
+import warnings
 from itertools import pairwise
 from pathlib import Path
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import torch
+from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 
 SECONDS = 0.3
 
@@ -78,3 +82,35 @@ def jax_jit(inputs, targets, hidden, batch, rate):
         )
 
     return epochs_per_second(lambda epochs: jax.block_until_ready(train(epochs)))
+
+
+def pytorch(inputs, targets, hidden, batch, rate, optimizer):
+    torch.set_num_threads(1)
+    outputs = targets.shape[1]
+    layers = [torch.nn.Linear(*shape) for shape in pairwise([inputs.shape[1], *hidden, outputs])]
+    net = torch.nn.Sequential(*[each for layer in layers for each in (layer, torch.nn.Tanh())][:-1])
+    steps = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}[optimizer](net.parameters(), rate)
+    loss = torch.nn.CrossEntropyLoss() if outputs > 1 else torch.nn.BCEWithLogitsLoss()
+    batches = list(
+        zip(*(torch.tensor(each).split(batch) for each in (inputs, targets)), strict=True)
+    )
+
+    def train(epochs):
+        for x, y in batches * epochs:
+            steps.zero_grad()
+            loss(net(x), y).backward()
+            steps.step()
+
+    return epochs_per_second(train)
+
+
+def scikit_learn(inputs, targets, hidden, batch, rate, optimizer):
+    labels = targets.argmax(axis=1) if targets.shape[1] > 1 else targets[:, 0]
+    options = {"solver": optimizer, "batch_size": batch, "learning_rate_init": rate, "momentum": 0}
+
+    def train(epochs):
+        net = MLPClassifier(hidden, "tanh", max_iter=epochs, n_iter_no_change=epochs, **options)
+        net.fit(inputs, labels)
+
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        return epochs_per_second(train)

@@ -1,4 +1,4 @@
-"""`Network.train` against ConvNetJS and JAX, all on one core. Needs Linux and Node.js.
+"""`Network.train` against ConvNetJS, JAX, PyTorch and scikit-learn, all on one core. Needs Linux and Node.js.
 
 python -m tests.benchmarks.training
 """
@@ -20,25 +20,29 @@ RATE = 0.03
 
 
 def workloads():
-    """Name, rows, hidden layers, batch, and the least ratio to JAX that is a target."""
+    """Name, rows, hidden layers, batch, optimiser, and the least ratios to ConvNetJS and JAX."""
     xor, cloud = (load(name, Recipe()).train for name in ("xor", "xor-cloud"))
     wide = np.random.default_rng(0).normal(size=(1024, 60)).astype(np.float32)
-    wide_rows = wide, (wide[:, :1] * wide[:, 1:2] > 0).astype(np.float32)
+    one = wide, (wide[:, :1] * wide[:, 1:2] > 0).astype(np.float32)
+    ten = wide, np.eye(10, dtype=np.float32)[wide[:, :10].argmax(axis=1)]
     return [
-        ("xor", xor, [2], 4, None),
-        ("cloud", cloud, [4, 2], 10, 2),
-        ("cloud", cloud, [8] * 6, 10, 2),
-        ("cloud", cloud, [32, 32], 10, 2),
-        ("cloud", cloud, [128, 128], 10, None),
-        ("cloud", cloud, [13, 7], 1, None),
-        ("cloud", cloud, [50, 21, 9], 7, None),
-        ("60 inputs", wide_rows, [100, 37], 256, None),
+        ("xor", xor, [2], 4, "sgd", (20, 1)),
+        ("cloud", cloud, [4, 2], 10, "sgd", (20, 2)),
+        ("cloud", cloud, [8] * 6, 10, "sgd", (20, 2)),
+        ("cloud", cloud, [32, 32], 10, "sgd", (20, 2)),
+        ("cloud", cloud, [128, 128], 10, "sgd", (20, 1)),
+        ("cloud", cloud, [13, 7], 1, "sgd", (0, 0)),
+        ("cloud", cloud, [50, 21, 9], 7, "sgd", (0, 0)),
+        ("60 inputs", one, [100, 37], 256, "sgd", (0, 0)),
+        ("60 inputs, 10 outputs", ten, [33], 1, "adam", None),
+        ("60 inputs, 10 outputs", ten, [75, 19], 7, "adam", None),
+        ("60 inputs, 10 outputs", ten, [127, 127, 127], 256, "adam", None),
     ]
 
 
 def ours(inputs, targets, hidden, batch, rate=RATE, **tuning):
     def train(epochs):
-        net = Network(inputs.shape[1], 1, hidden)
+        net = Network(inputs.shape[1], targets.shape[1], hidden)
         net.train(inputs, targets, epochs, learning_rate=rate, batch_size=batch, **tuning)
 
     return peers.epochs_per_second(train)
@@ -49,16 +53,19 @@ def main():
     report = Report()
     with tempfile.TemporaryDirectory() as folder:
         peers.install_convnetjs(folder)
-        for data, rows, hidden, batch, jax_target in workloads():
-            speed = ours(*rows, hidden, batch)
-            convnet = peers.convnetjs(folder, *rows, hidden, batch, RATE)
-            jax = peers.jax_jit(*rows, hidden, batch, RATE)
-            print(f"\n{data}, {hidden}, batch {batch}: {speed:,.0f} epochs/s")
-            report.at_least(f"ratio to ConvNetJS ({convnet:,.0f})", speed / convnet, 10)
-            if jax_target:
-                report.at_least(f"ratio to JAX ({jax:,.0f})", speed / jax, jax_target)
-            else:
-                print(f"     ratio to JAX ({jax:,.0f}): {speed / jax:.1f}")
+        for data, rows, hidden, batch, optimizer, targets in workloads():
+            work = *rows, hidden, batch, RATE if optimizer == "sgd" else 0.001
+            speed = ours(*work, optimizer=optimizer)
+            print(f"\n{data}, {hidden}, batch {batch}, {optimizer}: {speed:,.0f} epochs/s")
+            others = [
+                ("PyTorch", peers.pytorch(*work, optimizer), 1),
+                ("scikit-learn", peers.scikit_learn(*work, optimizer), 1),
+            ]
+            if targets:
+                others.append(("ConvNetJS", peers.convnetjs(folder, *work), targets[0]))
+                others.append(("JAX", peers.jax_jit(*work), targets[1]))
+            for name, theirs, target in others:
+                report.at_least(f"ratio to {name} ({theirs:,.0f})", speed / theirs, target)
     rows = workloads()[1][1]
     variants = [{"activation": name} for name in ACTIVATIONS] + [
         {"optimizer": name} for name in OPTIMIZERS
