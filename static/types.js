@@ -181,7 +181,7 @@
  * @property {Context["caption"]} caption
  * @property {{unit: number[] | null, side?: number, shades?: Int8Array}} focus
  * @property {{weights: string, biases: string}} matrices
- * @property {{part: import("draw/inspect").Part, at: import("draw/dom").Pointer} | null} picked
+ * @property {{part: import("draw/parts").Part, at: import("draw/dom").Pointer} | null} picked
  * @property {{layer: number}} openLayer
  * @property {Share} share
  * @property {{key: string}} unshared

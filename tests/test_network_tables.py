@@ -41,6 +41,17 @@ def test_every_kind_of_rows_gets_the_same_answers(path, tmp_path):
         np.testing.assert_array_equal(net.predict(one), expected[:1])
 
 
+def test_typed_numbers_may_have_either_mark_whatever_the_file_had(tmp_path):
+    FRAME.to_csv(tmp_path / "comma.csv", sep=";", decimal=",", index=False)
+    net = Network.from_table(tmp_path / "comma.csv")
+    answers = [net.predict([length, 1200, "rough"]) for length in (2.125, "2.125", "2,125")]
+    np.testing.assert_array_equal(answers, answers[:1] * 3)
+
+
+def test_a_columns_own_label_comes_before_its_number():
+    assert Network.from_table(pd.DataFrame(BODY), target=3).report()["classes"][0] == "fig"
+
+
 def test_a_data_frame_trains_as_its_file_does(path):
     histories = [Network.from_table(each, seed=3).train(epochs=5) for each in (path, FRAME)]
     np.testing.assert_array_equal(*histories)

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from playground.data.catalogue import KINDS
-from playground.data.dataset import Dataset
 from playground.engine.kernels import BUSY, REACHED_GOAL
 from playground.engine.starts import starting_layers
-from playground.engine.trainer import Trainer
+from playground.engine.trainer import NO_GOAL, Trainer
 from playground.errors import InputError, refusal
 from playground.insight import JOB_SLICE_WORK
 from playground.run import assembly
 from playground.run.flow import Flow
+from playground.run.run import Run
 from playground.run.settings import Settings
 
 MAX_STARTS = 1000
@@ -27,9 +27,8 @@ _POINTS_PER_CURVE = 32
 
 
 class Starts:
-    def __init__(
-        self, settings: Settings, dataset: Dataset, count: int, epochs: int, *, grid: bool
-    ) -> None:
+    def __init__(self, run: Run, count: int, epochs: int, *, grid: bool) -> None:
+        settings, dataset = run.settings, run.dataset
         if not 1 <= count <= MAX_STARTS:
             raise refusal("The number of starts", count, f"from 1 to {MAX_STARTS:,}")
         if not 1 <= epochs <= MAX_EPOCHS:
@@ -47,6 +46,11 @@ class Starts:
                 for size in SIZES
                 for rate in RATES
             ]
+        self._goal, self._verb = Flow().limits(goal, 0, dataset)[1], "learned"
+        if dataset.encoding and run.trainer.started:
+            # Real data is seldom learned outright, so the starts race to the loss on screen.
+            self._goal = NO_GOAL._replace(loss=1.05 * run.tallies()[0].loss)
+            self._verb = f"reached a loss of {self._goal.loss:.3g}"
         shape = "-".join(map(str, assembly.sizes_of(settings, dataset)))
         label = KINDS[str(settings.data)].label
         self._subject = label if grid else f"{label}, {shape}"
@@ -68,7 +72,6 @@ class Starts:
             model = assembly.fresh_model(settings, dataset)
             trainer = Trainer(model, dataset.train, most_scored=dataset.most_scored)
             rule = assembly.rule_of(settings, dataset.task)
-            goal = Flow().limits(settings.stop, 0, dataset)[1]
             row_budget = 1 + JOB_SLICE_WORK // model.work_per_row
             for seed in range(self._seeds):
                 model.load(
@@ -81,7 +84,10 @@ class Starts:
                 pieces, outcome = [], BUSY
                 while outcome == BUSY and trainer.epoch < self._epochs:
                     losses, outcome = trainer.train(
-                        rule._replace(seed=seed), self._epochs - trainer.epoch, goal, row_budget
+                        rule._replace(seed=seed),
+                        self._epochs - trainer.epoch,
+                        self._goal,
+                        row_budget,
                     )
                     pieces.append(losses[0])
                     spent += (
@@ -103,7 +109,7 @@ class Starts:
     def fields(self) -> dict[str, Any]:
         needed, total = np.array(self.needed, np.uint16), self._seeds * len(self._cells)
         learned = needed[needed > 0]
-        summary = f"{self._subject}: {len(learned)} of {len(needed)} learned"
+        summary = f"{self._subject}: {len(learned)} of {len(needed)} {self._verb}"
         if len(needed):
             summary += f" ({len(learned) / len(needed):.0%})"
         if len(learned):

@@ -200,7 +200,7 @@ class Run:
             self._touch(command)
         else:
             self._reshape(command)
-        if command.type not in ("play", "pause"):
+        if command.type not in ("play", "pause", "step", "update", "release"):
             self.recalled = []
         if not (isinstance(command, Resize) and command.drag):
             self._drag = None

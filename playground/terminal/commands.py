@@ -22,6 +22,7 @@ from playground.terminal.display import clear_progress, report_text, show_progre
 from playground.terminal.flags import READING, TUNING
 
 _FIRST_TIME_ONLY = ("target", "task", "seed", "ignore", "numbers", "categories", "missing", "split")
+_FOREIGN = (".xlsx", ".xls", ".pdf", ".jpg", ".jpeg", ".json", ".pt", ".pth", ".h5", ".pkl")
 _SECONDS_PER_STEP = 0.1
 _INTERRUPTED = 130
 
@@ -40,6 +41,8 @@ def _check_out(path: str, tables: list[str | None]) -> None:
     target = Path(path).expanduser()
     if target.is_dir() or not target.parent.is_dir():
         raise InputError(f"Cannot write {path!r}: it needs a file's name, in a folder that exists.")
+    if target.suffix.lower() in _FOREIGN:
+        raise InputError(f"Cannot write {path!r}: the playground makes no {target.suffix} files.")
     for table in filter(None, tables):
         if target.exists() and Path(table).exists() and target.samefile(table):
             raise InputError(f"Cannot write {path!r}: that would replace the table itself.")
@@ -89,6 +92,10 @@ def train(options: Namespace) -> int:
     try:
         net = _network(options)
         is_whole = _train(net, net.usual_epochs if options.epochs is None else options.epochs)
+    except InputError as error:
+        name, _, rest = str(error).partition(" ")
+        flags = {setting: flag for flag, setting in TUNING.items()} | {"hidden": "layers"}
+        raise InputError(f"--{flags[name]} {rest}") if name in flags else error from None
     finally:
         clear_progress()
     for path in options.out:

@@ -57,7 +57,7 @@ def report_text(report: dict[str, Any], written: list[str]) -> str:
             _listed([f"{name} ({why})" for name, why in report["ignored_because"].items()]),
         ),
         *(("Note", note) for note in report["notes"]),
-        ("Network", f"{'-'.join(map(str, report['layer_sizes']))}, {report['epochs']:,} epochs"),
+        ("Network", f"{'-'.join(map(str, report['layer_sizes']))}, at epoch {report['epochs']:,}"),
         ("Training", score("train")),
         ("Test", score("test")),
         ("Baseline", score("baseline") and f"{score('baseline')} ({report['baseline']})"),

@@ -82,11 +82,7 @@ class Driver:
         history, jobs, run = self._history, self._jobs, self.run
         match message:
             case TryStarts():
-                jobs.begin(
-                    Starts(
-                        run.settings, run.dataset, message.count, message.epochs, grid=message.grid
-                    )
-                )
+                jobs.begin(Starts(run, message.count, message.epochs, grid=message.grid))
                 return
             case StudyAct(type="cancel"):
                 jobs.cancel()
@@ -128,9 +124,12 @@ class Driver:
         encoding, probe = self.run.dataset.encoding, ()
         if not encoding:
             raise InputError("Only a table of your own has columns to fill in.")
-        if cells:
-            probe = tuple(self._processor.aside(partial(typed_inputs, encoding, cells)).tolist())
-        self._framer.look(replace(self._framer.view, probe=probe))
+        try:
+            if cells:
+                inputs = self._processor.aside(partial(typed_inputs, encoding, cells))
+                probe = tuple(inputs.tolist())
+        finally:  # A row that is refused must not leave the last row's answer standing.
+            self._framer.look(replace(self._framer.view, probe=probe))
 
     def use_table(self, dataset: Dataset) -> None:
         """Start again on this table. What was chosen for an earlier table is kept."""

@@ -66,3 +66,11 @@ export function trackPointer(element, onChange) {
     (event) => event.pointerType !== "touch" && onChange(null),
   );
 }
+
+/** @type {Record<string, number[] | undefined>} Each arrow key's step across and down. */
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};

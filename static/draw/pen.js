@@ -12,7 +12,7 @@ const SPACING = 0.55;
  * @param {Store} store
  * @param {Send} send
  * @param {(event: MouseEvent) => number[] | null} placeOf
- * @returns {() => boolean} Whether a pen or the eraser is in hand.
+ * @returns {{isDrawing: () => boolean, drawAt: (place: number[]) => void}}
  */
 export function wirePen(panel, stage, store, send, placeOf) {
   const tools = find(panel, ".pens");
@@ -21,17 +21,16 @@ export function wirePen(panel, stage, store, send, placeOf) {
   /** @type {number[] | null} */
   let last = null;
 
+  /** @param {number[]} place */
+  const drawAt = ([x, y]) =>
+    send({ type: "draw", x, y, label: tool() === "erase" ? null : Number(tool()) });
+
   /** @param {PointerEvent} event */
   function mark(event) {
     const place = placeOf(event);
     if (!place || (last && Math.hypot(place[0] - last[0], place[1] - last[1]) < SPACING)) return;
     last = place;
-    send({
-      type: "draw",
-      x: place[0],
-      y: place[1],
-      label: tool() === "erase" ? null : Number(tool()),
-    });
+    drawAt(place);
   }
 
   stage.addEventListener("pointerdown", (event) => {
@@ -52,5 +51,5 @@ export function wirePen(panel, stage, store, send, placeOf) {
     stage.classList.toggle("drawing", !tools.hidden && tool() !== "follow");
   });
   tools.addEventListener("change", showTool);
-  return isDrawing;
+  return { isDrawing, drawAt };
 }

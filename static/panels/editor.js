@@ -6,10 +6,14 @@ import { placeNear } from "draw/tooltip";
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
   const value = find(element, "#editor-value", HTMLInputElement);
+  const stage = find(document, ".network .stage");
   const isOn = find(element, "#editor-on", HTMLInputElement);
-  /** @type {import("draw/inspect").Part | null} */
+  /** @type {import("draw/parts").Part | null} */
   let part = null;
-  const close = () => store.update({ picked: null });
+  function close() {
+    if (element.contains(document.activeElement)) stage.focus({ preventScroll: true });
+    store.update({ picked: null });
+  }
 
   store.watch(["picked"], ({ picked }) => {
     part = picked?.part ?? null;

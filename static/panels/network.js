@@ -10,6 +10,7 @@ import { nameLabels, nameMargins } from "draw/names";
 import { axis, createFigure } from "draw/plot";
 
 const LAYER_MS = 350;
+const MOST_SPOKEN = 12;
 const ORIGINS = {
   seed: "",
   carried: "Weights were carried over.",
@@ -23,6 +24,22 @@ function edgesNote({ sizes, weights }) {
   return `Showing each layer's strongest edges: ${weights.length} of ${all.toLocaleString("en")}.`;
 }
 
+/**
+ * The diagram, for someone who cannot see it.
+ * @param {number[]} sizes
+ * @param {import("types").Data} data
+ */
+function inWords(sizes, { inputNames, outputNames }) {
+  /** @type {(names: string[], noun: string) => string} */
+  const list = (names, noun) => {
+    if (names.join() === noun) return `1 ${noun}`;
+    const shown = names.length > MOST_SPOKEN ? [...names.slice(0, MOST_SPOKEN), "…"] : names;
+    return `${names.length} ${noun}${names.length > 1 ? "s" : ""} (${shown.join(", ")})`;
+  };
+  const hidden = sizes.slice(1, -1).join(", then ") || "no";
+  return `${list(inputNames, "input")}; ${hidden} hidden units; ${list(outputNames, "output")}.`;
+}
+
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
   const stage = find(element, ".stage");
@@ -30,7 +47,7 @@ export function mount(element, store, send) {
   const draw = createFigure(figure);
   const canvas = find(stage, "canvas", HTMLCanvasElement);
   const [note, carried] = [find(element, "#edges-note"), find(element, "#carried-over")];
-  const means = find(element, "#line-means");
+  const [means, words] = [find(element, "#line-means"), find(element, "#network-words span")];
   /** @type {Unit[][]} */
   let units = [];
   /** A probe's values appear a layer at a time; this many layers show theirs. */
@@ -83,6 +100,7 @@ export function mount(element, store, send) {
         figure.dataset.layerSizes = network.sizes.join();
         stage.ariaLabel = `A network with layers of ${network.sizes.join(", ")} units`;
       }
+      setText(words, inWords(network.sizes, data));
       const isUnnamed = margins[0].files === 0 && network.sizes[0] > MOST_NAMED_BELOW;
       const naming = isUnnamed
         ? ` Point at one of the ${network.sizes[0]} inputs for its name.`

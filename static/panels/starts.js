@@ -178,7 +178,7 @@ export function mount(element, store, send) {
             onclick,
             ariaLabel: `${size} units at ${rate}: ${text}`,
           });
-          button.style.background = theme.ofShade(127 * (2 * share - 1));
+          button.style.background = theme.ofShade(75 * (2 * share - 1));
           cell.append(button);
         });
       });

@@ -1,17 +1,18 @@
 /** The decision surface: the network's answer at every input, under the points. */
 
-import { find, setText, trackSize } from "draw/dom";
+import { ARROWS, find, setText, trackSize } from "draw/dom";
 import { wirePen } from "draw/pen";
 import { paintShades } from "draw/pixels";
 import { axis, createFigure, plainText, stroke } from "draw/plot";
 import { placeRows, pointsTrace, ROLES } from "draw/points";
 
 const MARGIN = { l: 32, r: 6, t: 6, b: 32 };
+const KEY_STEPS = 20;
 const SNAP_PIXELS = { table: 16, points: 6 };
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
-  const [stage, marker] = [find(element, ".stage"), find(element, ".marker")];
+  const [stage, marker] = [find(element, ".stage"), find(element, ".marker:not(.keyed)")];
   const canvas = find(stage, "canvas", HTMLCanvasElement);
   const draw = createFigure(find(element, "#surface"));
   Object.assign(canvas.style, {
@@ -88,18 +89,20 @@ export function mount(element, store, send) {
     marker.style.translate = `${MARGIN.l + x * side()}px ${MARGIN.t + (1 - y) * side()}px`;
   });
 
+  /** @param {number[]} shares Of the surface's width and height, from the bottom left. */
+  const valuesAt = (shares) =>
+    shares.map((share) => shown.view[0] + share * (shown.view[1] - shown.view[0]));
+
   /** The inputs under the pointer, if it is over the surface. @param {MouseEvent} event */
   function placeOf({ clientX, clientY }) {
     const { left, top } = stage.getBoundingClientRect();
     const shares = [(clientX - left - MARGIN.l) / side(), 1 - (clientY - top - MARGIN.t) / side()];
     if (shares.some((share) => share < 0 || share > 1)) return null;
-    return shares.map((share) => shown.view[0] + share * (shown.view[1] - shown.view[0]));
+    return valuesAt(shares);
   }
 
-  const isDrawing = wirePen(element, stage, store, send, placeOf);
-  stage.addEventListener("click", (event) => {
-    const place = placeOf(event);
-    if (!place || isDrawing() || element.closest(".watching")) return;
+  /** @param {number[]} place */
+  function follow(place) {
     const pixel = (shown.view[1] - shown.view[0]) / side();
     const reach = pixel * (shown.isTruthTable ? SNAP_PIXELS.table : SNAP_PIXELS.points);
     /** @param {(typeof rows)[0]} row */
@@ -111,6 +114,28 @@ export function mount(element, store, send) {
     const [across, up] = place.map((value) => Math.round(value * 100) / 100);
     const probe = nearest?.values ?? shown.rest.with(shown.axes[1], up).with(shown.axes[0], across);
     send({ type: "look", probe });
+  }
+
+  const pen = wirePen(element, stage, store, send, placeOf);
+  const canSteer = () => !element.closest(".watching");
+  stage.addEventListener("click", (event) => {
+    const place = placeOf(event);
+    if (place && !pen.isDrawing() && canSteer()) follow(place);
+  });
+
+  const keyed = find(element, ".keyed");
+  let steps = [KEY_STEPS / 2, KEY_STEPS / 2];
+  stage.addEventListener("blur", () => keyed.toggleAttribute("hidden", true));
+  stage.addEventListener("keydown", (event) => {
+    const move = ARROWS[event.key] ?? [0, 0];
+    if (!((event.key in ARROWS || event.key === "Enter") && canSteer())) return;
+    event.preventDefault();
+    steps = steps.map((step, at) => Math.max(0, Math.min(KEY_STEPS, step + move[at])));
+    const [across, down] = steps.map((step) => step / KEY_STEPS);
+    keyed.style.translate = `${MARGIN.l + across * side()}px ${MARGIN.t + down * side()}px`;
+    keyed.hidden = false;
+    if (event.key === "Enter")
+      (pen.isDrawing() ? pen.drawAt : follow)(valuesAt([across, 1 - down]));
   });
 
   const axes = [...find(element, ".slice").querySelectorAll("select")];

@@ -91,7 +91,7 @@ export function createMemory() {
     const url = new URL(location.href);
     url.hash = kept.address;
     [shownEntry, shownAt] = [kept.entry, performance.now()];
-    history.replaceState({ ...history.state, entry: kept.entry }, "", url);
+    history.replaceState({ entry: kept.entry }, "", url);
   }
 
   return {

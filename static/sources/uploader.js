@@ -1,9 +1,10 @@
 /**
  * Sending a file over the socket, and keeping it for a server that has lost it.
- * The browser's history entry holds it, so it outlives a reload but never the tab.
  *
  * @import { Command, State } from "types"
  */
+
+import { createShelf } from "sources/shelf";
 
 /** A command waits behind the chunks that are on their way, so over a network they are small. */
 const CHUNK_BYTES = { computer: 2 ** 20, network: 2 ** 18, anyone: 2 ** 16 };
@@ -17,8 +18,7 @@ const CHUNKS_AHEAD = 6;
 export function createUploader(send, sendBytes, complain) {
   /** @type {{file: File, purpose: unknown, choices: unknown, bytes?: ArrayBuffer, sent: number} | null} */
   let current = null;
-  /** @type {Map<string, File>} By the server's digest. */
-  const kept = new Map();
+  const shelf = createShelf();
   let [ticket, chunk, offered] = [0, CHUNK_BYTES.anyone, ""];
 
   let isBusy = false;
@@ -64,8 +64,7 @@ export function createUploader(send, sendBytes, complain) {
     current = null;
     if (!digest) return;
     offered = "";
-    kept.set(digest, file);
-    history.replaceState({ ...history.state, table: { digest, file } }, "");
+    shelf.keep(digest, file);
   }
 
   return {
@@ -88,15 +87,15 @@ export function createUploader(send, sendBytes, complain) {
     },
 
     /** @param {Partial<State>} parts */
-    hear({ tab, data, upload }) {
+    async hear({ tab, data, upload }) {
       if (tab) chunk = CHUNK_BYTES[tab.reach];
       if (upload) follow(upload);
       const { digest = "", hasRows = true } = data?.table ?? {};
-      const { table } = history.state ?? {};
-      const file = kept.get(digest) ?? (table?.digest === digest && table.file);
-      if (hasRows || !file || offered === digest || current) return;
+      if (data && hasRows) offered = "";
+      if (hasRows || !digest || offered === digest || current) return;
       offered = digest;
-      begin(file, "open");
+      const file = await shelf.find(digest);
+      if (file && !current) begin(file, "open");
     },
   };
 }

@@ -10,7 +10,10 @@ import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.report import Report
+from playground import Network
+from playground.data.catalogue import load
+from playground.data.dataset import Recipe
+from tests.benchmarks.report import Report, timed
 from tests.support import chromium
 from tests.support.server import Server
 
@@ -78,6 +81,12 @@ def drag_latencies(page):
     return page.evaluate("latencies.slice(1)")
 
 
+def python_speed(layers):
+    rows = load("xor-cloud", Recipe()).train
+    net = Network(2, 1, [int(each) for each in layers.split(",")], learning_rate=0.03)
+    return 10_000 / min(timed(net.train, *rows, 10_000) for _ in range(3))
+
+
 def until(page, act, condition):
     """Milliseconds from an action until the page meets a condition."""
     start = time.perf_counter()
@@ -128,6 +137,8 @@ def main():
                 name = f"frames drawn, {layers} at {epochs:,.0f} epochs/s"
                 report.at_least(name, 100 * frames / display, target, "%")
                 page.close()
+            share = 100 * epochs / python_speed(layers)
+            report.at_least(f"epochs against Network.train, {layers}", share, 60, "%")
         for layers in [*SHAPES, "128,128"]:
             page = open_training(browser, server.url, layers, "&speed=max")
             p95 = np.percentile(drag_latencies(page), 95)
@@ -135,7 +146,7 @@ def main():
             page.close()
         page = open_training(browser, server.url, ",".join(["128"] * 12), "&speed=max")
         frames, epochs = page.evaluate(COUNT_FRAMES, SECONDS)
-        print(f"The largest network: {frames:.0f} frames and {epochs:.0f} epochs a second.")
+        report.at_least(f"frames a second, 12 x 128 at {epochs:.0f} epochs/s", frames, 20)
         page.close()
         studies(report, browser, server.url)
         memory = psutil.Process(server.process.pid).memory_info().rss

@@ -1,4 +1,4 @@
-"""Other libraries' training speed, in epochs a second. None of them scores its rows after an epoch."""
+"""Other libraries' training speed, in epochs a second. None scores its rows after an epoch."""
 
 import json
 import os

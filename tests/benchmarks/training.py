@@ -1,4 +1,4 @@
-"""`Network.train` against ConvNetJS, JAX, PyTorch and scikit-learn, all on one core. Needs Linux and Node.js.
+"""`Network.train` against four other libraries, all on one core. Needs Linux and Node.js.
 
 python -m tests.benchmarks.training
 """

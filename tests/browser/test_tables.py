@@ -49,19 +49,29 @@ def test_a_dropped_table_is_previewed_trained_and_asked_and_its_names_stay_text(
     assert Network.load(saved.path()).classify([10, "rough"]).tolist() == ["plum"]
 
 
-def test_a_pasted_table_outlives_a_reload_and_a_restart(open_tab, launch):
+def test_a_pasted_table_outlives_a_reload_back_and_a_restart(open_tab, launch):
     server = launch()
     tab = open_tab("speed=max", url=server.url)
-    tab.forgive(*SERVER_DOWN)
+    tab.forgive(*SERVER_DOWN, "404")  # The other page has no icon.
     tab.page.evaluate(SEND, ["paste", as_text(fruit(), delimiter="\t")])
     tab.choose("Predict", "weight")
     expect(tab.page.locator(".outline")).to_contain_text("a number to answer with")
     tab.press("Train")
     tab.expect_text("#epoch", "200")
-    for epoch, disturb in (201, tab.page.reload), (202, lambda: (server.kill(), server.restart())):
+
+    def leave_and_return():
+        tab.page.goto(f"{server.url}healthz")
+        tab.page.go_back()
+
+    def restart():
+        server.kill()
+        tab.expect_state("offline")
+        server.restart()
+
+    for epoch, disturb in enumerate([tab.page.reload, leave_and_return, restart], 201):
         disturb()
-        expect(tab.page.locator("#tallies")).to_contain_text("Always the mean")
         tab.expect_state("paused")
+        expect(tab.page.locator("#tallies")).to_contain_text("Always the mean")
         expect(tab.page.locator("#fit .shapelayer path")).to_have_count(2)
         tab.press("Step")
         tab.expect_text("#epoch", str(epoch))

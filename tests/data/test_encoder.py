@@ -69,6 +69,8 @@ def test_each_class_is_split_in_proportion_and_none_is_only_tested(sizes, seed):
         ),
         ("y2", AMOUNTS[::-1], "another target"),
         ("humid", RANDOM.permutation(9999)[:COUNT], None),
+        ("year", range(1950, 2010), None),
+        ("ratio", [*AMOUNTS[:40], *["#DIV/0!"] * 20], None),
         ("children", ["1", "2", "3+"] * 20, None),
     ],
 )
@@ -109,12 +111,13 @@ def test_the_target_is_found_by_its_name_or_its_place():
 
 def test_everything_that_is_assumed_is_said():
     marked = [-200, -200, *AMOUNTS[2:]]
-    table = table_of(x=["12 kg", *AMOUNTS[1:]], kind=["c", *"ab" * 29, "a"], t=marked)
+    table = table_of(x=["12 kg", *AMOUNTS[1:]], kind=["c", *"ab" * 29, "A"], t=marked)
     dataset, notes = prepare(table, Choices())
     assert notes == [
         "-200 is taken to mark a gap, in 2 cells.",
         "In 'x', '12 kg' (line 2) is no number, and counts as a gap.",
-        "2 rows have no 't' to learn from, and cannot be used.",
+        "2 rows have no 't' to learn from (a blank, NA or the like), and cannot be used.",
+        "In 'kind', letter case is ignored: 'a' is 'A'.",
         "In 'kind', 'c' comes only once. Is it a slip?",
     ]
     assert dataset.encoding.targets[0].centre > 20

@@ -77,6 +77,12 @@ SAME = {
     "a row of units": as_text([HEADER, ["cm", "g", "", ""], *BODY]),
     "a footer": f"{CLEAN}\nSource: the market\n",
     "a total": f"{CLEAN}Total,99,,\n",
+    "two summaries": f"{CLEAN}Total,99,,\nAverage:,3,,\n",
+    "NumPy's header": "# " + as_text(ROWS, delimiter=" "),
+    "NumPy's header, with commas": f"# made on a Monday\n# {CLEAN}",
+    "spaces and decimal commas": as_text(
+        numbers_as(lambda n: str(n).replace(".", ",")), delimiter=" "
+    ),
     "two files joined": as_text([*ROWS[:40], HEADER, *ROWS[40:]]),
     "a trailing separator": CLEAN.replace("\n", ",\n"),
     "one on the header only": CLEAN.replace("\n", ",\n", 1),
@@ -86,7 +92,7 @@ SAME = {
     "untidy labels": CLEAN.replace("pear", " PEAR ", 3).replace("fig", "Fig\xa0", 2),
     "Markdown": as_text([HEADER, ["---"] * 4, *BODY], delimiter="|").replace("|", " | "),
     "a workbook": as_workbook(fruit=ROWS),
-    "a workbook's second sheet": as_workbook(empty=[], fruit=ROWS),
+    "a workbook's second sheet": as_workbook(empty=[], notes=[["a", "b"]] * 3, fruit=ROWS),
     "a workbook with a title": as_workbook((2, 1), fruit=[["Fruit"], [], *ROWS]),
     "numbers as text in a workbook": as_workbook(fruit=numbers_as(str)),
 }
@@ -126,12 +132,16 @@ def test_columns_get_their_names(text, names):
     assert [each.name for each in read(text.encode()).columns] == names
 
 
+def test_decimal_commas_do_not_pass_for_separators():
+    assert cells_of(read(b"6,10 3700,5\n1,25 12,75\n"))[1:] == [[6.1, 3700.5], [1.25, 12.75]]
+
+
 def test_choices_overrule_what_is_worked_out():
     assert read(b"2019,2020\n5,6\n7,8\n", header=True).columns[0].name == "2019"
     assert read("цена,b\n5,6\n7,8\n".encode("cp1251"), encoding="cp1251").columns[0].name == "цена"
     assert read(b"a;b\n1.234;1\n2.345;2\n", decimal=",").columns[0].numbers.tolist() == [1234, 2345]
     book = as_workbook(first=ROWS, second=[["p", "q"], [1, 2], [3, 4]])
-    assert [read(book, sheet=each).columns[0].name for each in ("second", 2, "2")] == ["p"] * 3
+    assert [read(book, sheet=each).columns[0].name for each in ("SECOND", 2, "2")] == ["p"] * 3
 
 
 @pytest.mark.parametrize(
@@ -143,7 +153,7 @@ def test_choices_overrule_what_is_worked_out():
         ("(1,200.50)", ".", -1200.5),
         ("12,34,567", ".", 1234567),
         ("1'234.5", ".", 1234.5),
-        ("12,5 %", ",", 12.5),
+        ("12,5 %", ",", 0.125),
         ("1.234,5 €", ",", 1234.5),
         ("1,5", ".", None),
         ("1.5", ",", None),

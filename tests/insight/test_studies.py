@@ -14,7 +14,7 @@ from tests.support.examples import play, run_at
 
 def finished(address, count, epochs, *, grid=False):
     run = run_at(address)
-    starts = Starts(run.settings, run.dataset, count, epochs, grid=grid)
+    starts = Starts(run, count, epochs, grid=grid)
     for _ in starts.job:
         pass
     return starts

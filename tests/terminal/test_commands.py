@@ -53,7 +53,7 @@ def test_a_saved_network_goes_on_and_predicts(run, tmp_path):
     first = run("train fruit.csv --ignore weight --epochs 20 --out a.nnp --out a.onnx")
     assert "Left out  weight (as you chose)" in first
     assert "Baseline  35% right (Always fig)" in first
-    assert "4-16-3, 25 epochs" in run("train a.nnp --epochs 5 --out a.nnp")
+    assert "4-16-3, at epoch 25" in run("train a.nnp --epochs 5 --out a.nnp")
     (tmp_path / "new.csv").write_text("skin;length;note\nrough;10,2;-5\nsmooth;4,0;=A1\n")
     rows = list(csv.reader(io.StringIO(run("predict a.nnp new.csv")), delimiter=";"))
     assert [row[:4] for row in rows] == [
@@ -77,7 +77,8 @@ def test_no_name_or_label_becomes_a_formula(run, tmp_path):
     [
         ("train gone.csv", "Cannot read 'gone.csv'"),
         ("train fruit.csv --target colour", "no such column"),
-        ("train fruit.csv --layers 0", "each from 1 to 128"),
+        ("train fruit.csv --layers 0", "--layers cannot be '0'"),
+        ("predict a.nnp fruit.csv --out a.xlsx", "makes no .xlsx files"),
         ("train fruit.csv --epochs many", "'many' is not a number"),
         ("train fruit.csv --out fruit.csv", "would replace the table"),
         ("train fruit.csv --out no/a.nnp", "a folder that exists"),

@@ -1,5 +1,6 @@
 """Any messages in any order leave a session that still draws and can be resumed."""
 
+import base64
 import json
 
 import numpy as np
@@ -7,14 +8,31 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground.data.catalogue import DATASETS
-from playground.run.snapshot import restore
+from playground.data.tables.choices import Choices
+from playground.data.tables.encoder import prepare
+from playground.run.commands import Act
+from playground.run.presets import table_settings
+from playground.run.run import Run
+from playground.run.snapshot import restore, snapshot
 from playground.web.hosting import Hosting
 from playground.web.services import Services
 from playground.web.session import Session
 from playground.web.sharing import Site
 from tests.support.client import read_frame
+from tests.support.tables import as_csv, fruit, read
 
 SERVICES = Services(Hosting(environment={}))
+
+
+def table_run(choices, with_rows):
+    dataset = prepare(read(as_csv(fruit())), Choices(**choices)).dataset
+    run = Run(table_settings(60, {"hidden": (3,)}), dataset)
+    run.apply(Act(type="step"))
+    run.advance()
+    return snapshot(run, with_rows=with_rows)
+
+
+TABLE_RUNS = [table_run({}, True), table_run({"target": 2}, True), table_run({}, False)]
 SMALL = st.integers(0, 3)
 PLAIN = "play", "play", "pause", "step", "reset", "release", "undo", "remedy", "cancel"
 VALUES = {
@@ -52,6 +70,7 @@ MESSAGES = st.one_of(
         space=st.lists(SMALL, max_size=3),
         row=SMALL,
     ),
+    message("ask", cells=st.just(["5", "", "rough"])),
     message("rewind", epoch=st.integers(-1, 12)),
     message("resize", layer=SMALL, size=st.integers(1, 5), drag=st.booleans()),
     message("insert", layer=SMALL, size=st.just(2)) | message("remove", layer=st.just(0)),
@@ -61,12 +80,13 @@ MESSAGES = st.one_of(
 )
 
 
-@settings(max_examples=80)
-@given(st.lists(MESSAGES, min_size=15, max_size=30))
-def test_disorder(messages):
+@settings(max_examples=120)
+@given(st.lists(MESSAGES, min_size=15, max_size=30), st.sampled_from([None, *TABLE_RUNS]))
+def test_disorder(messages, saved):
     seat = SERVICES.seats.take("", lambda: None)
     session, parts = Session(SERVICES, seat, Site("http://localhost/", "computer")), {}
-    for each in {"type": "open", "address": "speed=max&play=1"}, *messages:
+    opening = {"snapshot": base64.b64encode(saved).decode()} if saved else {}
+    for each in {"type": "open", "address": "speed=max&play=1", **opening}, *messages:
         session.receive(json.dumps(each))
         for _ in range(4):
             session.work(1)

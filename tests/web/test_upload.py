@@ -46,7 +46,7 @@ def test_the_page_trains_just_as_python_does_and_each_opens_the_others_file(clie
 
 def test_a_preview_follows_each_choice_and_a_refusal_leaves_the_run_alone(client):
     client.command("open", address="seed=4")
-    preview = client.upload(as_workbook(notes=[["a", "b"], [1, 1], [1, 1]], fruit=ROWS))
+    preview = client.upload(as_workbook(notes=[["a", "b"], *[[1, 1]] * 12], fruit=ROWS))
     assert (preview["sheets"], "outline" in preview) == (["notes", "fruit"], False)
     assert client.command("adopt") == ["There is no table that is ready to train on."]
     client.command(
@@ -86,6 +86,7 @@ def test_rows_reach_a_link_only_if_ticked_and_it_predicts_either_way(server, con
     assert guest.command("ask", cells=["10,1", "", "ROUGH"]) == []
     assert guest.parts["network"]["answer"].startswith("fruit = plum (")
     assert guest.command("ask", cells=["long", "", ""]) == ["In 'length', 'long' is no number."]
+    assert "answer" not in guest.parts["network"]
     guest.upload(as_csv([row[:3] for row in ROWS[:3]]), "new.csv", purpose="predict")
     assert guest.parts["download"]["name"] == "new-predictions.csv"
     assert b",pear," in guest.parts["download"]["bytes"].tobytes()
@@ -143,6 +144,12 @@ def test_a_large_table_is_scored_on_a_sample_and_is_too_large_for_a_link(client)
     client.pull_until(lambda progress: progress["epoch"] > 1)
     assert client.parts["answers"]["scoredOn"] == "5,000 of the 7,500 test rows"
     assert "The rows take 2.4 MB" in client.command("share", key="b" * 32, with_rows=True)[0]
+
+
+def test_many_starts_on_a_table_race_to_the_loss_on_screen(client):
+    train(client, target="weight").command("starts", count=3, epochs=600)
+    client.wait_for("starts", isRunning=False)
+    assert "3 of 3 reached a loss of" in client.parts["starts"]["summary"]
 
 
 def test_an_address_can_change_the_settings_of_a_table_but_cannot_bring_one(server, connect):

@@ -92,12 +92,13 @@ class Cells:
         if self.is_numeric:
             if np.nanmin(self.numbers) == np.nanmax(self.numbers):
                 return "ignored", "constant"
-            counts_rows = rows > _FEW and (np.diff(self.numbers) == 1).all()
+            is_measure = re.search(r"(?i)\b(year|month|week|day|hour|time|age)s?\b", self.name)
+            counts_rows = rows > _FEW and not is_measure and (np.diff(self.numbers) == 1).all()
             if counts_rows or (is_named_id and self.is_whole and 2 * self.distinct > filled):
                 return "ignored", "an identifier"
             return "numbers", ""
         if self.distinct == 1 and filled == rows:
-            return "ignored", "constant"
+            return "ignored", "constant" + " but for letter case" * (self.words.n_unique() > 1)
         if 2 * self.words.head(1000).str.contains(_DATE).sum() > len(self.words.head(1000)):
             return "ignored", "dates or times"
         is_varied = self.distinct > min(_MOST_CATEGORIES, max(filled // 2, 2))

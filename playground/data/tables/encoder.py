@@ -1,6 +1,6 @@
 """From a table to a network's rows: split first, then fit an encoding to the training rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -129,19 +129,24 @@ def _split_notes(encoding: Encoding, answers: NDArray[np.float64], test: Indices
     notes, name = [], encoding.targets[0].name
     if skipped := int(np.isnan(answers).sum()):
         rows = "1 row has" if skipped == 1 else f"{skipped:,} rows have"
-        notes.append(f"{rows} no {name!r} to learn from, and cannot be used.")
+        notes.append(
+            f"{rows} no {name!r} to learn from (a blank, NA or the like), and cannot be used."
+        )
     if len(test) == 0:
         notes.append("No rows are held back for a test, so all scores are on the training rows.")
     return notes
 
 
-def _slip(cells: Cells) -> list[str]:
-    """A lone label among a few common ones is usually mistyped."""
+def _label_notes(cells: Cells) -> Iterator[str]:
+    """Spellings that were merged; and a lone label among a few common ones, which may be a slip."""
     labels = cells.labels().drop_nulls()
+    spellings = labels.unique(maintain_order=True)
+    if len(alike := spellings.filter(keys_of(spellings).is_duplicated())):
+        first, second = alike.filter(keys_of(alike) == keys_of(alike)[0])[:2]
+        yield f"In {cells.name!r}, letter case is ignored: {first[:40]!r} is {second[:40]!r}."
     lone = labels.filter(keys_of(labels).is_unique())
-    if len(labels) < 10 * cells.distinct or not 0 < len(lone) <= 3:
-        return []
-    return [f"In {cells.name!r}, {lone[0][:40]!r} comes only once. Is it a slip?"]
+    if len(labels) >= 10 * cells.distinct and 0 < len(lone) <= 3:
+        yield f"In {cells.name!r}, {lone[0][:40]!r} comes only once. Is it a slip?"
 
 
 def _origin(table: Table, choices: Choices, ignored: dict[str, str]) -> Origin:
@@ -162,8 +167,17 @@ def fit(table: Table, plan: Plan, choices: Choices) -> tuple[Encoding, list[Indi
     if not plan.inputs:
         reasons = "; ".join(f"{name!r} is {why}" for name, why in list(plan.ignored.items())[:4])
         raise InputError(f"No column is left to learn {target.name!r} from: {reasons}.")
-    if target.proposal[1] in ("empty", "constant"):
-        raise InputError(f"The target {target.name!r} is {target.proposal[1]}. Choose another.")
+    if (why := target.proposal[1]).startswith(("empty", "constant")):
+        has_formulas = why == "empty" and table.sheets
+        advice = (
+            "If it has formulas, save it from a spreadsheet." if has_formulas else "Choose another."
+        )
+        raise InputError(f"The target {target.name!r} is {why}. {advice}")
+    for cells in plan.inputs:
+        if plan.roles[cells][0] == "numbers" and len(cells.words) and not cells.present:
+            raise InputError(
+                f"{cells.name!r} has no numbers, only text such as {cells.words[0][:40]!r}."
+            )
     if not plan.is_classification and not target.is_numeric:
         raise InputError(
             f"Regression needs numbers, but {target.name!r} holds {target.words[0]!r}."
@@ -195,7 +209,10 @@ def fit(table: Table, plan: Plan, choices: Choices) -> tuple[Encoding, list[Indi
     notes = notes_on(table, plan) + _split_notes(encoding, answers, test)
     used = zip((fitted, *inputs), (target, *plan.inputs), strict=True)
     notes += [
-        note for column, cells in used if isinstance(column, Categories) for note in _slip(cells)
+        note
+        for column, cells in used
+        if isinstance(column, Categories)
+        for note in _label_notes(cells)
     ]
     return encoding, [train, test], notes
 

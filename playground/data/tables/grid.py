@@ -1,9 +1,10 @@
 """The table within a file's records: its header, and its rows of text, a block at a time."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 import polars as pl
 
@@ -20,7 +21,9 @@ _BLANK = f"{GAP} \t\r\n\x1a\N{NO-BREAK SPACE}"
 _RULE = f"{_BLANK}-=_`:+"
 """A line of only these is a rule under a header, or a fence round a table."""
 _TEXT, _TRIMMED = pl.col("text"), pl.col("trimmed")
-_TOTAL = rf"(?i)^[{GAP}\s]*((grand )?totals?|sum):?\s*{GAP}"
+_TOTAL = (
+    rf"(?i)^[{GAP}\s]*((grand )?totals?|sum|mean|average|median|min|max|count|std|sd):?\s*{GAP}"
+)
 
 
 @dataclass
@@ -87,8 +90,10 @@ class Grid:
         is_header = _TRIMMED.str.strip_prefix("\ufeff") == self.header
         asides = [*alone.filter(is_remark)["line"], *block.filter(is_header)["line"]]
         rows = block.filter(~pl.col("line").is_in(asides)) if asides else block
-        if is_last and (totals := rows["text"].str.contains(_TOTAL)).sum() == 1 and totals[-1]:
-            asides, rows = [*asides, rows["line"][-1]], rows[:-1]
+        if is_last:  # A word that also comes higher up is a category.
+            words = rows["text"].str.extract(_TOTAL).str.to_lowercase()
+            totals = (words.is_not_null() & words.is_unique()).reverse().cum_min().reverse()
+            asides, rows = [*asides, *rows.filter(totals)["line"]], rows.filter(~totals)
         skipped.add(pl.Series(sorted(asides)))
         return rows
 
@@ -156,6 +161,10 @@ def open_grid(
     rows = [[cell.strip() for cell in text.split(GAP)] for _, text in head]
     lengths = [text.rstrip(_BLANK).count(GAP) + 1 for _, text in head]
     width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
+    for at, row in enumerate(takewhile(lambda row: re.match(r"#(\s|$)", " ".join(row)), rows)):
+        # NumPy writes the names as a comment.
+        words = [row[0][1:].strip(), *row[1:]][len(row) > width :]
+        rows[at], lengths[at] = (words, width) if len(words) == width else (["#"], 1)
     start, header_at = find_header(rows, width)
     if choices.header and header_at is None:
         start, header_at = start + 1, start

@@ -57,9 +57,8 @@ def _cells(name: str, values: Any, usual: DecimalMark) -> Cells:
         numbers = np.where(np.abs(array) < 1e30, array, np.nan).astype(np.float64)
         return Cells(name, numbers, np.empty(0, np.uint32), pl.Series(dtype=pl.String))
     texts = pl.Series([None if each is None else str(each) for each in array], dtype=pl.String)
-    is_typed = any(isinstance(each, float | np.floating) and each == each for each in array)
-    mark = "." if is_typed or not len(texts) else usual
-    if len(texts) and not is_typed:
+    mark: DecimalMark = "."  # As Python and the page write numbers, whatever the file did.
+    if texts.str.contains(",", literal=True).any():
         [mark] = decimal_marks(texts.head(300).fill_null("").to_frame(), [name], usual)
     return read_columns([name], [mark], [texts])[0]
 

@@ -9,6 +9,7 @@ from playground.errors import InputError
 GAPS = ["", "na", "n/a", "n.a.", "nan", "null", "<na>", "?", "#n/a", "\\n"]
 """In lower case. These are gaps in any column."""
 GAPS_AMONG_NUMBERS = ["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "none", "missing", "nil"]
+GAPS_AMONG_NUMBERS += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"]
 
 _LARGEST = 1e30
 _GROUPING = "[\\s'\N{RIGHT SINGLE QUOTATION MARK}]"
@@ -41,6 +42,7 @@ def read_numbers(texts: pl.Series, mark: DecimalMark) -> pl.Series:
         bare = _bare(texts.gather(places))
         digits = bare.str.replace_all(rf"[{',' if mark == '.' else '.'}]|{_GROUPING}", "")
         found = digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        found = (found / 100).zip_with(texts.gather(places).str.contains("[%\uff05]"), found)
         is_fine = bare.str.contains(_written_with(mark))
         numbers = numbers.scatter(places.filter(is_fine), found.filter(is_fine))
     is_wild = ~(numbers.abs() < _LARGEST)

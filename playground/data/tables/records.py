@@ -88,6 +88,8 @@ def _sniffed(lines: list[str]) -> str:
 def _separator(head: list[str], chosen: str | None) -> str:
     lines = [line for line in head if line.strip(" \t\r\n,;") and not line.startswith("#")] or head
     found = chosen or _sniffed(lines)
+    if not chosen and found in ", " and re.search(r"\d,\d+[ \t]+-?\d+,\d", lines[-1]):
+        return "\t" if "\t" in lines[-1] else " "  # The commas are decimal marks.
     if found not in " \t" or chosen == "\t":
         return found
     # The library knows nothing of runs of spaces. Of equally tidy readings, the first wins.

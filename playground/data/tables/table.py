@@ -50,7 +50,7 @@ class Table:
         by_name = {each.name.lower(): each for each in self.columns}
         by_number = {str(number): each for number, each in enumerate(self.columns, 1)}
         key = " ".join(str(wanted).lower().split())
-        found = (None if isinstance(wanted, int) else by_name.get(key)) or by_number.get(key)
+        found = by_name.get(key) or by_number.get(key)
         if found:
             return found
         near = get_close_matches(key, by_name, 3) or list(by_name)[:8]

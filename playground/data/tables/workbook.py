@@ -16,6 +16,7 @@ from playground.errors import InputError, either, refusal
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^>/]*>""")
 _BLOCK_BYTES = 1 << 20
+_MOST_ROWS_OF_NOTES = 10
 
 
 def is_workbook(data: bytes) -> bool:
@@ -50,16 +51,18 @@ def _check_unpacked(data: bytes, limits: TableLimits) -> None:
 
 def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -> CalamineSheet:
     if wanted is None:
+        wanted, most = 1, 0
         for each in names:
             sheet = book.get_sheet_by_name(each, load_merged_cells=False)
-            if sheet.height > 1 and sheet.width > 1:
+            if sheet.width > 1 and sheet.height > _MOST_ROWS_OF_NOTES:
                 return sheet
-        wanted = 1
-    by_number = {str(number): name for number, name in enumerate(names, 1)}
-    name = wanted if wanted in names else by_number.get(str(wanted))
+            if sheet.width > 1 and sheet.height > most:
+                wanted, most = each, sheet.height
+    by_key = {str(number): name for number, name in enumerate(names, 1)}
+    name = (by_key | {each.lower(): each for each in names}).get(str(wanted).lower())
     if name is None:
         raise refusal("The sheet", wanted, either(*map(repr, names), "a number from 1"))
-    return book.get_sheet_by_name(str(name), load_merged_cells=False)
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _text(cell: object) -> str:
@@ -67,7 +70,7 @@ def _text(cell: object) -> str:
 
 
 def workbook_records(data: bytes, choices: Choices, limits: TableLimits) -> Records:
-    """With no sheet chosen, the first that has something in it."""
+    """With no sheet chosen, the first that looks like a table."""
     if data.startswith(_OLD_OFFICE):
         raise InputError("The file is in an old Office format, or has a password. Save it as xlsx.")
     try:
