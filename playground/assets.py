@@ -16,7 +16,13 @@ _PLOTLY = distribution("plotly")
 PLOTLY_VERSION = _PLOTLY.version
 PLOTLY_SCRIPT = Path(str(_PLOTLY.locate_file("plotly/package_data/plotly.min.js")))
 
-SHEETS = ("base", "controls", "page", "figures", "results", "sharing", "studies", "tables")
+_SHEETS = ("base", "controls", "page", "figures", "results", "sharing", "studies", "tables")
+
+
+@cache
+def style() -> str:
+    """Pages hold it inline, so that their first paint waits for no request."""
+    return "".join((STATIC / f"css/{name}.css").read_text("utf-8") for name in _SHEETS)
 
 
 @cache

@@ -132,14 +132,13 @@ def sine(z: Lanes) -> tuple[Lanes, Lanes]:
 def _over_block(formula: Formula) -> OverBlock:
     @inlined
     def over_block(net: Memory, layer: Record, rows: int) -> None:
-        units_at, stride = layer.units_at, layer.stride
-        for column in range(0, stride, WIDTH):
-            is_on = load(net.switches, layer.switches_at + column)
-            for row in range(rows):
-                at = units_at + row * stride + column
-                output, slope = formula(load(net.sums, at))
-                store(net.outputs, at, output * is_on)
-                store(net.slopes, at, slope * is_on)
+        units_at, stride, switches_at, column = layer.units_at, layer.stride, layer.switches_at, 0
+        for at in range(units_at, units_at + rows * stride, WIDTH):
+            output, slope = formula(load(net.sums, at))
+            is_on = load(net.switches, switches_at + column)
+            store(net.outputs, at, output * is_on)
+            store(net.slopes, at, slope * is_on)
+            column = column + WIDTH if column + WIDTH < stride else 0
 
     return over_block
 

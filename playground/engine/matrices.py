@@ -99,8 +99,8 @@ def _store_four(matrix: Matrix, row: int, column: int, values: FourRows) -> None
 @inlined
 def transpose(result: Matrix, source: Matrix) -> None:
     """result (source.stride, result.stride) = the transpose of source."""
-    for row in range(0, result.stride, WIDTH):
-        for column in range(0, source.stride, WIDTH):
+    for column in range(0, source.stride, WIDTH):
+        for row in range(0, result.stride, WIDTH):
             at = source.at + row * source.stride + column
             result_at = result.at + column * result.stride + row
             transpose_tile(

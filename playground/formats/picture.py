@@ -13,7 +13,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from playground.assets import STATIC
+from playground.assets import style
 from playground.formats.subject import Subject
 from playground.frames.maps import layer_shades
 from playground.frames.parts import unit_names
@@ -26,7 +26,7 @@ _LARGEST_PITCH, _SMALLEST_PITCH, _USUAL_HEIGHT, _COLUMN_GAP = 84, 13, 600, 190
 _STRONGEST = 4
 
 # The first of each name is the light theme's.
-_COLOURS = dict(re.findall(r"--(\w+): (#\w{6});", (STATIC / "css/base.css").read_text())[::-1])
+_COLOURS = dict(re.findall(r"--(\w+): (#\w{6});", style())[::-1])
 
 
 class _Column(NamedTuple):
@@ -86,8 +86,8 @@ def _draw_units(
     axes.add_collection(rings)
 
 
-def _label(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
-    axes.text(x, y, text, va="center", color=_COLOURS["ink"], parse_math=False, **style)
+def _label(axes: Axes, x: float, y: float, text: str, **look: Any) -> None:
+    axes.text(x, y, text, va="center", color=_COLOURS["ink"], parse_math=False, **look)
 
 
 def _figure(run: Run, view: View) -> Figure:

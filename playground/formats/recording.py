@@ -6,7 +6,7 @@ import re
 from functools import cache
 from itertools import accumulate
 
-from playground.assets import PLOTLY_SCRIPT, SHEETS, STATIC, templates
+from playground.assets import PLOTLY_SCRIPT, STATIC, style, templates
 from playground.formats.subject import Subject
 from playground.frames import diagram, maps, parts, tables
 from playground.frames.framer import packet
@@ -49,7 +49,7 @@ def _renderer() -> dict[str, object]:
         "modules": modules,
         "plotly": _packed(PLOTLY_SCRIPT.read_bytes()),
         "icon_url": _data_url("image/svg+xml", (STATIC / "icon.svg").read_bytes()),
-        "style": "".join((STATIC / f"css/{name}.css").read_text("utf-8") for name in SHEETS),
+        "style": style(),
     }
 
 

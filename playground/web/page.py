@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, current_app, render_template, request, url_for
 
-from playground.assets import PLOTLY_SCRIPT, PLOTLY_VERSION, SHEETS
+from playground.assets import PLOTLY_SCRIPT, PLOTLY_VERSION, style
 from playground.data.catalogue import DATASETS
 from playground.data.tables.choices import SEPARATORS
 from playground.engine.model import MAX_HIDDEN_LAYERS, MAX_UNITS
@@ -24,7 +24,7 @@ from playground.web.services import Services
 from playground.web.sharing import GONE
 
 page = Blueprint("page", __name__)
-page.app_context_processor(lambda: {"sheets": SHEETS})
+page.app_context_processor(lambda: {"style": style()})
 
 _USUAL_PREVIEW = Preview(
     "Neural Playground", "Watch a neural network learn, and reshape it while it does."
