@@ -50,27 +50,29 @@ class Curve:
 
     def spans(self, most: int = MAX_SPANS) -> Spans:
         if self._pending:
+            losses, self._pending, self._pending_count = np.concatenate(self._pending), [], 0
             if len(self.exact) == self._count < EXACT_EPOCHS:
-                firsts = [each[:EXACT_EPOCHS].clip(0, 3e38) for each in self._pending]
-                self.exact = np.concatenate([self.exact, *firsts], dtype=np.float32)[:EXACT_EPOCHS]
-            self._spans = self._merged(self._pending, self._pending_count, MAX_SPANS)
-            self._count += self._pending_count
-            self._pending, self._pending_count = [], 0
-        return self._spans if len(self._spans.mean) <= most else self._merged([], 0, most)
+                firsts = np.minimum(losses[: EXACT_EPOCHS - self._count], 3e38)
+                self.exact = np.concatenate([self.exact, firsts], dtype=np.float32)
+            self._spans = self._merged(losses, MAX_SPANS)
+            self._count += len(losses)
+        return self._spans if len(self._spans.mean) <= most else self._merged(np.empty(0), most)
 
-    def _merged(self, pending: list[NDArray[np.float64]], added: int, most: int) -> Spans:
-        old, count = self._spans, self._count + added
+    def _merged(self, losses: NDArray[np.float64], most: int) -> Spans:
+        old, count = self._spans, self._count + len(losses)
         width = max(old.width, 1 << ((count - 1) // most).bit_length())
+        if width == 1:
+            return Spans(1, *[np.concatenate([old.mean, losses])] * 3)
         # Line up the old spans and the new losses, and find where each new span begins.
         starts = np.arange(0, count, width)
         cuts = np.where(
             starts < self._count, starts // old.width, starts - self._count + len(old.mean)
         )
-        totals = np.concatenate([old.mean * _lengths(self._count, old.width), *pending])
+        totals = np.concatenate([old.mean * _lengths(self._count, old.width), losses])
         return Spans(
             width,
-            np.minimum.reduceat(np.concatenate([old.low, *pending]), cuts),
-            np.maximum.reduceat(np.concatenate([old.high, *pending]), cuts),
+            np.minimum.reduceat(np.concatenate([old.low, losses]), cuts),
+            np.maximum.reduceat(np.concatenate([old.high, losses]), cuts),
             np.add.reduceat(totals, cuts) / _lengths(count, width),
         )
 
@@ -86,7 +88,7 @@ class Curve:
         """For a packet: the losses or, for wider spans, 16-bit steps of their logarithm."""
         width, low, high, mean = self.spans(most)
         if width == 1:
-            return {"width": 1, "losses": np.nan_to_num(mean).clip(0, 3e38).astype(np.float32)}
+            return {"width": 1, "losses": np.fmin(np.fmax(mean, 0), 3e38).astype(np.float32)}
         scale, levels = _to_levels(np.concatenate([low, high, mean]))
         return {"width": width, "logScale": scale, "levels": levels}
 
