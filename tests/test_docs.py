@@ -22,3 +22,19 @@ def test_an_example_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
 
 def test_the_manual_lists_every_setting_as_it_is_declared():
     assert settings_table.table() in settings_table.PAGE.read_text(encoding="utf-8")
+
+
+def test_the_animation_is_small():
+    assert (ROOT / "docs/playground.webp").stat().st_size < 2_000_000
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
+            ]

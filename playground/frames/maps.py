@@ -11,6 +11,7 @@ from playground.run.run import Run
 
 SURFACE_SIDE = 48
 INPUT_SIDE = 20
+_FINE_SIDE = 80
 
 
 def _bytes(values: Floats) -> NDArray[np.int8]:
@@ -52,8 +53,10 @@ def _surface(run: Run, view: View) -> dict[str, Any]:
         outputs = _finite(run.model.predict(top_row)).clip(-9, 9)
         return {"line": outputs[min(view.playback.shows, len(outputs)) - 1]}
     # Hard edges show their pixels, and a middling network draws hard edges at little cost.
-    is_fine = discrete or 800 < run.model.work_per_row < 6000
-    side = SURFACE_SIDE // 2 if view.is_crowded else 80 if is_fine else SURFACE_SIDE
+    # A run at rest can afford them too.
+    work, is_still = run.model.work_per_row, not (run.is_training or run.is_dragged)
+    is_fine = discrete or 800 < work < 6000 or (is_still and run.trainer.started and work < 40_000)
+    side = SURFACE_SIDE // 2 if view.is_crowded else _FINE_SIDE if is_fine else SURFACE_SIDE
     outputs = run.model.predict(view.grid(dataset, side))
     if dataset.task == "classes":
         ranked = np.sort(output_shades(run, outputs).astype(np.int16), axis=0)

@@ -53,6 +53,9 @@ export function readTheme() {
     positive: token("positive"),
     font: style.fontFamily,
     classes: names.map(token),
+    /** @param {number} label Past the named colours, hues go round by the golden angle. */
+    ofClass: (label) =>
+      label < names.length ? token(names[label]) : `hsl(${(label * 137.5) % 360},55%,55%)`,
     pixels: pixels(),
     classPixels: [negative, positive, ...others].map(pixels),
     /** @param {number} shade */

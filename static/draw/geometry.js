@@ -20,7 +20,8 @@
 /** More curves than this bunch up in the middle; straight lines are also drawn twice as fast. */
 const MOST_CURVED_EDGES = 120;
 export const MOST_NAMED_BELOW = 4;
-const LARGEST_CELL = 84;
+/** @param {number} height */
+const largestCell = (height) => Math.max(84, height / 4.5);
 const SMALLEST_SINGLE_FILE_CELL = 17;
 
 /**
@@ -58,7 +59,7 @@ export function marginFor(widths, area, share) {
  * @param {Margin[]} margins
  */
 export function columnCentres(count, width, margins) {
-  const usual = Math.min(64, Math.max(30, width / (count + 2)));
+  const usual = Math.min(Math.max(64, width / 15), Math.max(30, width / (count + 2)));
   const [left, right] = margins.map((each) =>
     Math.max(usual, each.width + 30 + 10 * Math.sign(each.width)),
   );
@@ -76,7 +77,8 @@ export function columnCentres(count, width, margins) {
  */
 function fold(size, width, height) {
   /** @param {number} files */
-  const cell = (files) => Math.min(LARGEST_CELL, width / files, height / Math.ceil(size / files));
+  const cell = (files) =>
+    Math.min(largestCell(height), width / files, height / Math.ceil(size / files));
   let files = 1;
   while (cell(files) < SMALLEST_SINGLE_FILE_CELL && cell(files + 1) > cell(files)) files += 1;
   return { files, cell: cell(files) };
@@ -91,7 +93,7 @@ function fold(size, width, height) {
  */
 function placeNamed(size, { layer, x, height, room }, { files, name }) {
   const rows = Math.ceil(size / files);
-  const pitch = Math.min(LARGEST_CELL, (height - 4) / rows);
+  const pitch = Math.min(largestCell(height), (height - 4) / rows);
   const cell = Math.min(pitch, room, files > 1 ? NAMED_UNIT : 56);
   const half = cell * 0.36;
   return Array.from({ length: size }, (_, index) => {
@@ -119,7 +121,10 @@ function placeNamed(size, { layer, x, height, room }, { files, name }) {
  */
 export function placeUnits(sizes, { width, height }, margins) {
   const centres = columnCentres(sizes.length, width, margins);
-  const room = Math.min(0.72 * (centres[1] - centres[0]), 1.5 * Math.min(64, centres[0]));
+  const room = Math.min(
+    0.72 * (centres[1] - centres[0]),
+    1.5 * Math.min(Math.max(64, width / 15), centres[0]),
+  );
   return sizes.map((size, layer) => {
     const margin = layer === 0 ? margins[0] : layer === sizes.length - 1 && margins[1];
     if (margin && margin.files > 0) {
@@ -130,7 +135,9 @@ export function placeUnits(sizes, { width, height }, margins) {
     const { files, cell } = fold(size, room, height - 4 - (isNamed ? 16 * size : 0));
     const rows = Math.ceil(size / files);
     const pitch =
-      files === 1 ? Math.min(LARGEST_CELL * 1.1, (height - (isNamed ? 16 : 4)) / rows) : cell;
+      files === 1
+        ? Math.min(largestCell(height) * 1.1, (height - (isNamed ? 16 : 4)) / rows)
+        : cell;
     const half = cell * (cell > 40 ? 0.33 : 0.36);
     const reach = ((files - 1) * cell) / 2;
     return Array.from({ length: size }, (_, index) => {

@@ -20,6 +20,8 @@ export function mount(element, store, send) {
   const [details, answer] = [find(element, "details", HTMLDetailsElement), find(element, "output")];
   const chooser = find(element, "[type=file]", HTMLInputElement);
   let built = "";
+  /** @type {boolean | undefined} */
+  let hadRows;
 
   /** @param {Event} event */
   function ask(event) {
@@ -42,10 +44,12 @@ export function mount(element, store, send) {
 
   store.watch(["data"], ({ data: { table } }) => {
     element.hidden = !table;
+    // Without its rows, predicting is all that a network can do.
+    if (hadRows !== table?.hasRows) details.open = table?.hasRows === false;
+    hadRows = table?.hasRows;
     if (!table || built === JSON.stringify(table.columns)) return;
     built = JSON.stringify(table.columns);
     fields.replaceChildren(...table.columns.map(fieldFor));
-    details.open = !table.hasRows;
   });
   store.watch(["network"], ({ network }) => setText(answer, network.answer ?? ""));
 }

@@ -48,7 +48,7 @@ export function mount(element, store, send) {
         (_, at) => `${at % perLine ? "L" : "M"}${place(lines, at)}`,
       );
       const size = labels.length > 20 ? 4 : 9;
-      const shapes = theme.classes.map((colour, label) => {
+      const shapes = [...new Set(labels)].map((label) => {
         const own = [...labels.keys()]
           .filter((at) => labels[at] === label)
           .map((at) => place(points, at));
@@ -58,7 +58,7 @@ export function mount(element, store, send) {
               ([x, y]) => `M${x - size},${y}L${x},${y + size}L${x + size},${y}L${x},${y - size}Z`,
             )
             .join(""),
-          colour,
+          theme.ofClass(label),
         );
       });
       const all = [stroke(grid.join(""), theme.ofStep(0), 1), ...shapes].filter(({ path }) => path);

@@ -85,7 +85,7 @@ def test_the_surface_and_the_outputs_own_map_show_xor(open_tab, scheme):
     surface, maps = (tab.page.locator(f".{name} canvas") for name in ("surface", "network"))
     label = tab.network.evaluate("figure => figure.layout.annotations.at(-1)")
     for (a, b), answer in zip(XOR_X.tolist(), XOR_Y, strict=True):
-        assert surface.evaluate(is_blue, [8 + 32 * a, 40 - 32 * b]) == answer
+        assert surface.evaluate(is_blue, [13 + 53 * a, 66 - 53 * b]) == answer
         assert (
             maps.evaluate(is_blue, [label["x"] - 18 + 36 * a, label["y"] - 24 - 36 * b]) == answer
         )
