@@ -71,7 +71,7 @@ def _numbers(name: str, given: ArrayLike) -> Floats:
     """A copy, so that the caller's later edits change nothing here."""
     try:
         original = np.asarray(given)
-        if np.iscomplexobj(original):
+        if original.dtype.kind == "c":
             raise TypeError("it holds complex numbers")
         with np.errstate(over="ignore"):
             numbers = original.astype(np.float32, order="C")

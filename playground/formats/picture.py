@@ -24,6 +24,7 @@ from playground.run.run import Run
 _MOST_INPUTS, _MOST_EDGES_PER_LAYER, _LONGEST_NAME = 128, 600, 32
 _LARGEST_PITCH, _SMALLEST_PITCH, _USUAL_HEIGHT, _COLUMN_GAP = 84, 13, 600, 190
 _STRONGEST = 4
+_MOST_PIXELS = 2600
 
 # The first of each name is the light theme's.
 _COLOURS = dict(re.findall(r"--(\w+): (#\w{6});", style())[::-1])
@@ -137,7 +138,7 @@ def _write(subject: Subject, suffix: str) -> bytes:
     file = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "text.usetex": False}):
         figure = _figure(subject.run, View(subject.playback))
-        figure.savefig(file, format=suffix, dpi=144, bbox_inches="tight", pad_inches=0.25)
+        figure.savefig(file, format=suffix, dpi=min(144, _MOST_PIXELS / max(figure.get_size_inches())), bbox_inches="tight", pad_inches=0.25)
     return file.getvalue()
 
 
