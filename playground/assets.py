@@ -16,7 +16,18 @@ _PLOTLY = distribution("plotly")
 PLOTLY_VERSION = _PLOTLY.version
 PLOTLY_SCRIPT = Path(str(_PLOTLY.locate_file("plotly/package_data/plotly.min.js")))
 
-_SHEETS = ("base", "controls", "page", "figures", "results", "sharing", "studies", "tables")
+_SHEETS = (
+    "base",
+    "controls",
+    "page",
+    "figures",
+    "results",
+    "sharing",
+    "studies",
+    "tables",
+    "upload",
+    "recording",
+)
 
 
 @cache

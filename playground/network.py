@@ -13,17 +13,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from playground.data.arrays import read_like
 from playground.data.dataset import Dataset
-from playground.data.encoding import Task
+from playground.data.encoding import Task, winners
 from playground.data.own_rows import no_rows, plain_encoding
 from playground.data.tables.choices import Choices, Progress
 from playground.engine.memory import Floats
 from playground.errors import DivergedError, InputError, either, refusal
 from playground.formats.exports import EXPORTS, SAVED
 from playground.formats.files import FilePath, read_file, write_file
-from playground.formats.given import inputs_of, open_table, rows_of
-from playground.formats.showing import show
 from playground.formats.subject import Subject
 from playground.frames.verdict import divergence
+from playground.given import inputs_of, open_table, rows_of
 from playground.insight.report import summary
 from playground.run.assembly import output_of
 from playground.run.commands import Act, Insert, Remove, Reshape, Resize, Set
@@ -32,6 +31,7 @@ from playground.run.presets import table_settings, usual_rate
 from playground.run.run import Run
 from playground.run.settings import Settings
 from playground.run.snapshot import restore
+from playground.showing import show
 
 MAX_INPUTS_OR_OUTPUTS = 100_000
 MAX_EPOCHS_PER_CALL = 10**9
@@ -73,8 +73,8 @@ class Tuning(_Learning, total=False):
 
 
 def _given(tuning: Mapping[str, Any]) -> dict[str, Any]:
-    for name in tuning.keys() - Tuning.__optional_keys__:
-        raise refusal("A setting's name", name, either(*Tuning.__annotations__))
+    if unknown := tuning.keys() - Tuning.__optional_keys__:
+        raise refusal("A setting's name", min(unknown), either(*Tuning.__annotations__))
     return {name: value for name, value in tuning.items() if value is not None}
 
 
@@ -146,7 +146,7 @@ class Network:
 
         `options` are `Tuning`, and the `Choices` of how to read it. What was assumed is logged.
         """
-        from playground.data.tables.encoder import prepare
+        from playground.data.tables.prepare import prepare
 
         reading = {name: options.pop(name) for name in Choices.model_fields.keys() & options}
         named = {"numbers": numbers, "categories": categories, "ignored": ignore}
@@ -156,7 +156,7 @@ class Network:
             for name in ([names] if isinstance(names, str | int) else names)
         }
         values = _given(options) | {"seed": seed} | ({} if hidden is None else {"hidden": hidden})
-        Settings.checked(values)
+        Settings.checked(values)  # Before a long read.
         choices = Choices.checked({"target": target, "roles": roles, "split_seed": seed, **reading})
         dataset, notes = prepare(open_table(table, choices, progress), choices)
         settings = table_settings(len(dataset.train.inputs), values)
@@ -304,14 +304,11 @@ class Network:
         dataset = self._run.dataset
         if dataset.task == "values":
             raise InputError("A regression network has no classes. Use predict.")
-        outputs = self._outputs(X)
-        if encoding := dataset.table_encoding:
-            return encoding.labels()[encoding.winners(outputs)]
-        if dataset.task == "classes":
-            return np.asarray(outputs.argmax(axis=1), np.int64)
-        is_signed = self._run.model.output == "tanh"
-        answers = np.where(outputs > 0, 1, -1) if is_signed else (outputs > 0.5).astype(np.int64)
-        return answers[:, 0] if self.layer_sizes[-1] == 1 else answers
+        output = self._run.model.output
+        classes = winners(dataset.task, self._outputs(X), output)
+        if dataset.table_encoding:
+            return dataset.table_encoding.labels()[classes]
+        return 2 * classes - 1 if dataset.task == "flags" and output == "tanh" else classes
 
     def report(self) -> dict[str, Any]:
         """Its columns, its scores beside a baseline, and which inputs matter."""
@@ -337,6 +334,8 @@ class Network:
             show(page)
         else:
             write_file(path, page)
+
+    visualize = visualise
 
     def _subject(self, with_rows: bool = False) -> Subject:
         with self._lock:

@@ -155,6 +155,7 @@
  * @property {"computer" | "network" | "anyone"} reach Who can open this server's links.
  * @property {Context} [context]
  * @property {boolean} [isRecording]
+ * @property {boolean} [showsRows] To its room.
  * @property {number} [audience]
  * @property {"live" | "away" | "ended" | "empty"} [watching]
  *

@@ -38,3 +38,18 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
             ]
+
+
+@pytest.mark.parametrize(
+    ("right", "slip", "shown"),
+    [
+        ("@ W2.T", "@ W2[::-1].T", r"W1 moved \[(?!1\. 1\.).*W2 moved \[1\. 1\.\]"),
+        ("W2 - rate * hidden.T @ error2", "W2", r"W1 moved \[1\..*W2 moved \[[-0. ]+\]"),
+        ("rate=0.5):", "rate=0.5 / 4):", r"W1 moved \[0\.25 0\.25.*b2 moved \[0\.25\]"),
+    ],
+)
+def test_a_slip_in_backpropagation_shows_as_the_manual_says(right, slip, shown, capsys):
+    [code] = [each.values[0] for each in EXAMPLES if each.id == "backpropagation.md"]
+    with pytest.raises(AssertionError):
+        exec(code.replace(right, slip), {})
+    assert re.search(shown, capsys.readouterr().out, re.DOTALL)

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import r2_score, root_mean_squared_error
 
 from playground import InputError, Network
-from tests.support.tables import fruit, write
+from tests.support.tables import as_text, fruit, write
 
 HEADER, *BODY = ROWS = fruit()
 FRAME = pd.DataFrame(BODY, columns=HEADER)
@@ -46,6 +46,25 @@ def test_typed_numbers_may_have_either_mark_whatever_the_file_had(tmp_path):
     net = Network.from_table(tmp_path / "comma.csv")
     answers = [net.predict([length, 1200, "rough"]) for length in (2.125, "2.125", "2,125")]
     np.testing.assert_array_equal(answers, answers[:1] * 3)
+
+
+def test_files_to_predict_for_are_read_as_the_first_was_and_lose_no_row(tmp_path):
+    grades = ["słaby", "dobry", "average"]
+    for name, count in ("first.csv", 60), ("second.csv", 3):
+        rows = [["grade", "y"], *([grades[at % 3], at % 3] for at in range(count))]
+        (tmp_path / name).write_bytes(as_text(rows).encode("cp1250"))
+    net = Network.from_table(tmp_path / "first.csv", encoding="cp1250")
+    net.train()
+    assert net.classify(tmp_path / "first.csv").tolist() == [0, 1, 2] * 20
+    assert net.classify(tmp_path / "second.csv").tolist() == [0, 1, 2]
+
+
+def test_a_network_of_arrays_can_go_on_with_a_file_and_still_be_saved(tmp_path):
+    net, rows = Network(2, 1, [3]), [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]] * 8
+    net.train([row[:2] for row in rows], [row[2] for row in rows], 300)
+    net.train(write(tmp_path, [["a", "b", "xor"], *rows]), epochs=9)
+    net.save(tmp_path / "net.nnp")
+    assert Network.load(tmp_path / "net.nnp").epoch == 309
 
 
 def test_a_columns_own_label_comes_before_its_number():

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from playground.data.encoding import Encoding, Task
 from playground.data.features import encode
+from playground.data.tables.choices import digest_of
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 
@@ -92,6 +93,11 @@ class Dataset:
     def digest(self) -> str:
         """Of the file that it came from, if any."""
         return self.encoding.origin.digest if self.encoding and self.encoding.origin else ""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the encoded rows themselves."""
+        return digest_of(b"".join(each.tobytes() for each in (*self.train, *(self.test or ()))))
 
     def is_like(self, other: "Dataset") -> bool:
         """Whether both are one's own rows, under the same columns and scales."""

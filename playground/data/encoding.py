@@ -22,24 +22,26 @@ class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Numbers(_Frozen):
-    """One unit: (value - centre) / scale. A gap counts as the centre."""
-
+class _Column(_Frozen):
     name: _Text
-    centre: float = 0
-    scale: Annotated[float, Field(gt=0)] = 1
     markers: tuple[float, ...] = ()
     """Numbers that stand for a gap, such as -999."""
+
+
+class Numbers(_Column):
+    """One unit: (value - centre) / scale. A gap counts as the centre."""
+
+    centre: float = 0
+    scale: Annotated[float, Field(gt=0)] = 1
 
     @property
     def units(self) -> list[str]:
         return [self.name]
 
 
-class Categories(_Frozen):
+class Categories(_Column):
     """One unit for each category. A gap, or a category that training never met, lights none."""
 
-    name: _Text
     values: Annotated[tuple[_Text, ...], Field(min_length=1)]
     are_numbers: bool = False
 
@@ -130,12 +132,8 @@ class Encoding(_Frozen):
         scales, centres = np.array([(each.scale, each.centre) for each in numbers] or [(1, 0)]).T
         return np.asarray(outputs * scales + centres, np.float64)
 
-    def winners(self, outputs: NDArray[Any], activation: str = "sigmoid") -> NDArray[np.int64]:
-        """Each row's class, from 0; or, for several independent outputs, each one's 0 or 1."""
-        if self.task == "classes":
-            return np.asarray(outputs.argmax(axis=1), np.int64)
-        sides = (outputs > (0 if activation == "tanh" else 0.5)).astype(np.int64)
-        return sides[:, 0] if self.classes else sides
+    def class_names(self, output: str) -> tuple[str, ...]:
+        return ("-1", "1") if self.task == "flags" and output == "tanh" else self.classes
 
     @cached_property
     def spans(self) -> list[slice]:
@@ -144,3 +142,11 @@ class Encoding(_Frozen):
         for column in self.inputs:
             spans.append(slice(start, start := start + len(column.units)))
         return spans
+
+
+def winners(task: Task, outputs: NDArray[Any], output: str = "sigmoid") -> NDArray[np.int64]:
+    """Each row's class, from 0; or, for several independent outputs, each one's 0 or 1."""
+    if task == "classes":
+        return np.asarray(outputs.argmax(axis=1), np.int64)
+    sides = (outputs > (0 if output == "tanh" else 0.5)).astype(np.int64)
+    return sides[:, 0] if outputs.shape[1] == 1 else sides

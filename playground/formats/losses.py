@@ -10,7 +10,8 @@ def write(subject: Subject) -> bytes:
     spans = [curve.spans() for curve in curves]
     width, count = spans[0].width, run.epoch + 1
     exact = min(len(curve.exact) for curve in curves)
-    exact -= exact % width * (exact < count)
+    if exact < count:  # The spans take over, at the start of one.
+        exact -= exact % width
     rows = [(epoch, *(curve.exact[epoch] for curve in curves), 1) for epoch in range(exact)]
     for first in range(exact, count, width):
         end = min(first + width, count)

@@ -61,8 +61,9 @@ def _is_text(column: Numbers | Categories) -> bool:
 
 def _scaled(graph: _Graph, raw: str, columns: list[Numbers]) -> str:
     is_gap = graph.add("IsNaN", raw)
-    for marker in columns[0].markers:
-        is_gap = graph.add("Or", is_gap, graph.add("Equal", raw, graph.constant(marker)))
+    for marker in sorted({marker for column in columns for marker in column.markers}):
+        wanted = graph.constant([marker if marker in each.markers else np.nan for each in columns])
+        is_gap = graph.add("Or", is_gap, graph.add("Equal", raw, wanted))
     centred = graph.add("Sub", raw, graph.constant([each.centre for each in columns]))
     scaled = graph.add("Div", centred, graph.constant([each.scale for each in columns]))
     return graph.add("Where", is_gap, graph.constant(0), scaled)
@@ -134,7 +135,8 @@ def write(subject: Subject) -> bytes:
         biases = graph.constant(layer[1], np.float32, f"biases_{at}")
         signal = sums = graph.add("Gemm", signal, weights, biases)
         for operator in ("Softmax",) if name == "softmax" else ACTIVATIONS[name].onnx:
-            signal = graph.add(operator, signal, *[sums] * (operator == "Mul"))
+            operands = (signal, sums) if operator == "Mul" else (signal,)
+            signal = graph.add(operator, *operands)
     _give_answers(graph, signal, encoding)
 
     model = helper.make_model(

@@ -138,7 +138,13 @@ def _write(subject: Subject, suffix: str) -> bytes:
     file = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "text.usetex": False}):
         figure = _figure(subject.run, View(subject.playback))
-        figure.savefig(file, format=suffix, dpi=min(144, _MOST_PIXELS / max(figure.get_size_inches())), bbox_inches="tight", pad_inches=0.25)
+        figure.savefig(
+            file,
+            format=suffix,
+            dpi=min(144, _MOST_PIXELS / max(figure.get_size_inches())),
+            bbox_inches="tight",
+            pad_inches=0.25,
+        )
     return file.getvalue()
 
 

@@ -5,10 +5,10 @@ import io
 import numpy as np
 import polars as pl
 
-from playground.data.encoding import Encoding
+from playground.data.encoding import Encoding, winners
 from playground.data.features import encode
 from playground.data.tables.choices import Choices, Progress, TableLimits
-from playground.data.tables.inputs import Doubts, file_inputs, open_for
+from playground.data.tables.inputs import Doubts, file_inputs, notes_on, open_for
 from playground.engine.memory import Floats
 from playground.engine.model import Model
 from playground.formats.subject import Subject
@@ -30,8 +30,9 @@ def _answers(encoding: Encoding, model: Model, outputs: Floats) -> dict[str, pl.
         return {
             f"predicted {each.name}": pl.Series(values).round_sig_figs(9) for each, values in named
         }
-    winners = encoding.winners(outputs, model.output)
-    answers = {f"predicted {encoding.targets[0].name}": pl.Series(encoding.classes).gather(winners)}
+    labels = pl.Series(encoding.class_names(model.output))
+    labels = labels.gather(winners(encoding.task, outputs, model.output))
+    answers = {f"predicted {encoding.targets[0].name}": labels}
     if model.output in ("sigmoid", "softmax"):
         chances = np.hstack([1 - outputs, outputs]) if encoding.task == "flags" else outputs
         for name, values in zip(encoding.classes, chances.T, strict=True):
@@ -68,7 +69,4 @@ def predictions(
             out, include_header=False, separator=separator, decimal_comma=has_commas
         )
         limits.check_answers(out.tell())
-    return out.getvalue(), [
-        *grid.notes,
-        *(f"{each}, so it counts as a gap." for each in doubts.values()),
-    ]
+    return out.getvalue(), grid.notes + notes_on(doubts)

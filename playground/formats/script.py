@@ -20,7 +20,8 @@ def _row(numbers: Floats, indent: int) -> str:
 
 def _column(column: Numbers | Categories) -> dict[str, object]:
     if isinstance(column, Numbers):
-        return {"name": column.name, "mean": column.centre, "spread": column.scale}
+        gaps = {"gaps": list(column.markers)} if column.markers else {}
+        return {"name": column.name, "mean": column.centre, "spread": column.scale, **gaps}
     values = [float(each) if column.are_numbers else each for each in column.values]
     return {"name": column.name, "categories": values}
 
@@ -34,7 +35,6 @@ def _formula(feature: str) -> str:
 def write(subject: Subject) -> bytes:
     run, encoding = subject.run, subject.encoding
     settings, names = run.settings, run.model.activations
-    columns = [*encoding.inputs, *encoding.targets]
     is_plain_sgd = settings.optimizer == "sgd" and settings.gradients == "mean"
     text = (
         templates()
@@ -52,7 +52,7 @@ def write(subject: Subject) -> bytes:
             features=[_formula(name) for name in run.dataset.features],
             inputs=[repr(_column(each)) for each in encoding.inputs],
             target=repr(_column(encoding.targets[0])),
-            markers=next((list(each.markers) for each in columns if isinstance(each, Numbers)), []),
+            has_markers=any(each.markers for each in (*encoding.inputs, *encoding.targets)),
             example=repr(
                 [
                     each.values[0] if isinstance(each, Categories) else float(f"{each.centre:.4g}")

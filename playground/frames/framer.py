@@ -16,7 +16,7 @@ from playground.frames import diagram, maps, parts, studies
 from playground.frames.view import View
 from playground.packing import pack
 from playground.run.run import Run
-from playground.run.snapshot import snapshot
+from playground.run.snapshot import MAX_SNAPSHOT_BYTES, snapshot
 
 _LONGEST_LAG = 3.0
 _CROWDED_VIEW_SHARE = 0.004
@@ -24,7 +24,10 @@ _CROWDED_VIEW_SHARE = 0.004
 
 def _snapshot(run: Run, view: View) -> parts.Fields:
     with_rows = view.carries_rows or (run.dataset.travels and not view.hides_rows)
-    return {"bytes": np.frombuffer(snapshot(run, with_rows=with_rows), np.uint8)}
+    data = snapshot(run, with_rows=with_rows)
+    if len(data) > MAX_SNAPSHOT_BYTES:  # The network has grown since, and must still resume.
+        data = snapshot(run)
+    return {"bytes": np.frombuffer(data, np.uint8)}
 
 
 class _Part(NamedTuple):

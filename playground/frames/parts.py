@@ -7,6 +7,7 @@ import numpy as np
 
 from playground.data.catalogue import FILE, KINDS
 from playground.data.dataset import UNKNOWN, Dataset
+from playground.data.encoding import winners
 from playground.data.features import FEATURES, possible_features
 from playground.engine.kernels import Rows
 from playground.engine.model import Score
@@ -105,11 +106,8 @@ def progress(run: Run, view: View) -> Fields:
 def _confusion(run: Run, rows: Rows, score: Score) -> list[list[int]]:
     """Counts by true class, then by answer."""
     count = max(2, rows.targets.shape[1])
-    middle = sum(output_range(run)) / 2
-    truths, answers = (
-        each.argmax(axis=1) if each.shape[1] > 1 else each[:, 0] > middle
-        for each in (rows.targets, score.outputs)
-    )
+    task, output = run.dataset.task, run.model.output
+    truths, answers = (winners(task, each, output) for each in (rows.targets, score.outputs))
     counts = np.bincount(truths * count + answers, minlength=count**2)
     return list(counts.reshape(count, count).tolist())
 

@@ -7,8 +7,9 @@ from playground.data.dataset import Dataset
 from playground.data.encoding import Categories
 from playground.data.tables.choices import Choices
 from playground.data.tables.columns import Cells
-from playground.data.tables.encoder import prepare, prepare_again
-from playground.data.tables.table import Plan, Table, is_padding, notes_on, plan_for
+from playground.data.tables.plan import Plan, plan_for
+from playground.data.tables.prepare import prepare, prepare_again
+from playground.data.tables.table import Table, is_padding
 from playground.errors import InputError
 from playground.run.run import Run
 
@@ -24,9 +25,9 @@ class Preview(NamedTuple):
 
 def _column(cells: Cells, examples: list[str], plan: Plan) -> dict[str, Any]:
     role, why = plan.roles.get(cells, ("target", ""))
-    is_numeric = role == "numbers" or (role == "target" and not plan.is_classification)
+    is_numeric = plan.is_numeric(cells)
     gaps = len(cells.numbers) - cells.present - len(cells.words) * (not is_numeric)
-    gaps += sum(int((cells.numbers == marker).sum()) for marker in plan.markers)
+    gaps += sum(int((cells.numbers == marker).sum()) for marker in plan.markers_of(cells))
     facts = [
         *[f"{cells.distinct:,} values" if not is_numeric else ""],
         *[f"{gaps:,} {'gap' if gaps == 1 else 'gaps'}"] * bool(gaps),
@@ -64,9 +65,8 @@ def preview(table: Table, choices: Choices, waiting: Run | None) -> Preview:
             "target": plan.target.name,
             "task": "classification" if plan.is_classification else "regression",
             "markers": plan.markers,
-            "notes": notes_on(table, plan),
         }
-        dataset, notes = prepare(table, choices)
+        dataset, notes = prepare(table, choices, plan)
         fields |= {"notes": notes, "outline": _outline(dataset)}
     except InputError as error:
         fields["problem"] = str(error)

@@ -71,7 +71,7 @@ def _space(run: Run, view: View) -> dict[str, Any]:
 
 def study(run: Run, view: View) -> dict[str, Any]:
     build = {"steps": _steps, "space": _space}.get(view.tab)
-    has_rows = len(run.dataset.train.inputs) > 0
+    has_rows = run.dataset.has_rows
     return {"tab": view.tab, **(build(run, view) if build and has_rows else {})}
 
 
@@ -84,7 +84,7 @@ def _scaled(arrays: list[NDArray[Any]], to: float) -> list[NDArray[Any]]:
 
 def overlay(run: Run, view: View) -> tuple[dict[str, Any], list[NDArray[Any]]] | None:
     """Values for the units and a matrix for each layer's lines, in place of maps and weights."""
-    if len(run.dataset.train.inputs) == 0:
+    if not run.dataset.has_rows:
         return None
     if view.tab == "steps" and not view.playback.gradient and _can_explain(run):
         return _stage(run, view)

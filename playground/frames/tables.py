@@ -57,7 +57,7 @@ def answers(run: Run, encoding: Encoding, view: View) -> dict[str, Any]:
         "heads": ["", "R²" if dataset.task == "values" else "Accuracy", *["Miss"] * has_miss],
         "tallies": [
             [name, figure_text(score, dataset.task), *[quantity_text(miss or 0, 0)] * has_miss]
-            for name, score, miss in found
+            for _, name, score, miss in found
         ],
     }
     if not dataset.has_rows:

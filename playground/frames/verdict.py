@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from playground.data.catalogue import KINDS
-from playground.data.encoding import Numbers
+from playground.data.encoding import Numbers, winners
 from playground.engine.memory import Floats
 from playground.frames.view import source_of
 from playground.run.assembly import loss_of
@@ -50,12 +50,12 @@ def answer_text(run: Run, outputs: Floats) -> str:
     """What one row's outputs say."""
     names, values = source_of(run.dataset).output_names, np.nan_to_num(outputs).tolist()
     if (encoding := run.dataset.encoding) and len(encoding.targets) == 1:
-        target, row = encoding.targets[0], np.array([values])
+        target, row, output = encoding.targets[0], np.array([values]), run.model.output
         if isinstance(target, Numbers):
             return f"{target.name} = {quantity_text(encoding.quantities(row)[0, 0], target.scale)}"
-        label = encoding.classes[encoding.winners(row, run.model.output)[0]]
+        label = encoding.class_names(output)[winners(encoding.task, row, output)[0]]
         chance = max(values) if len(values) > 1 else max(values[0], 1 - values[0])
-        has_chances = run.model.output in ("sigmoid", "softmax")
+        has_chances = output in ("sigmoid", "softmax")
         return f"{target.name} = {label}" + f" ({chance:.1%} sure)" * has_chances
     if run.dataset.task == "classes":
         return f"{names[int(np.argmax(values))]} wins, with {max(values):.3g}"

@@ -72,7 +72,7 @@ def has_surface(dataset: Dataset) -> bool:
 
 def check_drawable(sizes: Sequence[int]) -> None:
     limits = TableLimits()
-    if sizes and (sizes[0] > limits.inputs or sizes[-1] > limits.classes):
+    if sizes[0] > limits.inputs or sizes[-1] > limits.classes:
         raise InputError(
             f"A network can be drawn with up to {limits.inputs:,} inputs and {limits.classes} "
             f"outputs; this one has {sizes[0]:,} and {sizes[-1]:,}."

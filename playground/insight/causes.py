@@ -17,6 +17,8 @@ _RESET = Act(type="reset")
 class Remedy(NamedTuple):
     label: str
     commands: Sequence[Command]
+    is_long: bool = False
+    """It may need as many epochs as the run itself did."""
 
 
 class Suspect(NamedTuple):
@@ -198,12 +200,38 @@ def _silent_units(run: Run) -> Iterator[Suspect]:
 def suspects(run: Run) -> Iterator[Suspect]:
     """Those with evidence of their own, the most telling first."""
     for look in _contradiction, _symmetry, _restraints, _straight_line, _rate, _silent_units:
-        yield from look(run)
+        for suspect in look(run):
+            yield suspect._replace(remedies=suspect.remedies + _at_a_fair_rate(run, suspect))
+
+
+def _at_a_fair_rate(run: Run, suspect: Suspect) -> list[Remedy]:
+    """At a slow rate, a sound remedy would seem not to work."""
+    suited = usual_rate(run.settings, run.dataset.task)
+    if run.settings.learning_rate >= suited or suspect.control == "rate":
+        return []
+    faster = Set(values={"learning_rate": suited})
+    return [
+        Remedy(f"{each.label}, at a rate of {suited:g}", [*each.commands, faster])
+        for each in suspect.remedies[:3]
+    ]
+
+
+def long_plateau(run: Run, end: int) -> Suspect:
+    rate = run.settings.learning_rate
+    sentence = f"This is a plateau, not a dead end: left alone, it learns near epoch {end:,}."
+    remedies = [
+        _setting(f"Use a rate of {times * rate:g}", learning_rate=times * rate)[0]
+        for times in (10, 30)
+    ]
+    return Suspect("rate-low", sentence, remedies, control="rate")
 
 
 def other_seeds(run: Run) -> list[Remedy]:
     seeds = [(run.settings.seed + step) % 2**32 for step in range(1, 9)]
-    return [Remedy(f"Restart from seed {seed}", [Set(values={"seed": seed})]) for seed in seeds]
+    return [
+        Remedy(f"Restart from seed {seed}", [Set(values={"seed": seed})], is_long=True)
+        for seed in seeds
+    ]
 
 
 def local_minimum(run: Run, lucky: Remedy) -> Suspect:

@@ -23,6 +23,7 @@ Job = Generator[None, None, Result]
 FIRST_LOOK = 200
 """Epochs after the start or a change. Later looks come each time that has doubled."""
 
+_LONG_PLATEAU = 15_000  # Five minutes, at the usual speed.
 _TRIAL_WORK = 300_000_000
 _FEWEST_EPOCHS, _MOST_EPOCHS, _MOST_REMEDY_EPOCHS = 150, 60_000, 5000
 
@@ -97,6 +98,8 @@ def diagnose(run: Run, tried_at: list[float]) -> Job[Diagnosis | None]:
         # It gets there, so only a needlessly slow pace is worth a word.
         is_slow = not unchanged.learned or unchanged.epochs > _MOST_REMEDY_EPOCHS // 2
         suspects = [each for each in suspects if each.cause == "rate-low" and is_slow]
+        if not suspects and unchanged.learned and unchanged.epochs > _LONG_PLATEAU:
+            suspects = [causes.long_plateau(run, round(run.epoch + unchanged.epochs, -3))]
         return (
             yield from _first_that_works(
                 suspects, start, unchanged._replace(loss=end), is_stuck=False
@@ -135,7 +138,7 @@ def _first_that_works(
     for suspect in suspects:
         helpful = None
         for remedy in suspect.remedies:
-            is_restart = remedy.label.startswith("Restart from")
+            is_restart = remedy.is_long
             outcome = yield from _trial(
                 start, remedy.commands, _MOST_EPOCHS // 3 if is_restart else _MOST_REMEDY_EPOCHS
             )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playground.data.dataset import Dataset, spread
-from playground.data.encoding import Encoding, Numbers
+from playground.data.encoding import Encoding, Numbers, winners
 from playground.engine.kernels import Rows
 from playground.insight import JOB_SLICE_WORK
 from playground.run.run import Run
@@ -17,6 +17,8 @@ _FEWEST_ROWS, _MOST_ROWS = 60, 1000
 
 
 class Result(NamedTuple):
+    part: str
+    """train, test or baseline"""
     name: str
     score: float
     """Accuracy, or R²."""
@@ -24,11 +26,11 @@ class Result(NamedTuple):
     """For one quantity, the root mean square error in its own units."""
 
 
-def _result(name: str, tally: Tally, encoding: Encoding) -> Result:
+def _result(part: str, name: str, tally: Tally, encoding: Encoding) -> Result:
     [target, *others] = encoding.targets
     is_quantity = encoding.task == "values" and isinstance(target, Numbers) and not others
     miss = np.sqrt(2 * tally.loss) * getattr(target, "scale", 1) if is_quantity else None
-    return Result(name, tally.figure(encoding.task), miss)
+    return Result(part, name, tally.figure(encoding.task), miss)
 
 
 def _baseline(dataset: Dataset, encoding: Encoding, rows: Rows, tally: Tally) -> Result:
@@ -36,11 +38,13 @@ def _baseline(dataset: Dataset, encoding: Encoding, rows: Rows, tally: Tally) ->
     usual = dataset.mean_target
     if encoding.task == "values":
         loss = float(np.square(rows.targets - usual, dtype=np.float64).sum(axis=1).mean() / 2)
-        return _result("Always the mean", tally._replace(loss=loss), encoding)
-    answer = encoding.winners(usual[None])[0]
-    right = (encoding.winners(rows.targets) == answer).reshape(tally.rows, -1).all(axis=1).sum()
+        return _result("baseline", "Always the mean", tally._replace(loss=loss), encoding)
+    answer = winners(encoding.task, usual[None])[0]
+    right = (
+        (winners(encoding.task, rows.targets) == answer).reshape(tally.rows, -1).all(axis=1).sum()
+    )
     name = f"Always {encoding.classes[answer]}" if encoding.classes else "Always the commonest"
-    return _result(name, tally._replace(right=int(right)), encoding)
+    return _result("baseline", name, tally._replace(right=int(right)), encoding)
 
 
 def results(run: Run, encoding: Encoding, *, whole: bool = False) -> list[Result]:
@@ -53,8 +57,8 @@ def results(run: Run, encoding: Encoding, *, whole: bool = False) -> list[Result
     tallies = run.tallies()
     if whole and dataset.has_rows:
         tallies = [Tally.of(run.score(rows), spread(rows)) for rows in parts]
-    named = zip(("Training", "Test"), tallies, strict=False)
-    found = [_result(name, tally, encoding) for name, tally in named]
+    named = zip(("train", "test"), ("Training", "Test"), tallies, strict=False)
+    found = [_result(*each, encoding) for each in named]
     if dataset.has_rows and run.model.output != "tanh":
         found.append(_baseline(dataset, encoding, parts[-1], tallies[-1]))
     return found
@@ -100,10 +104,10 @@ def finish(job: Generator[None, None, Any]) -> Any:
 def summary(run: Run, encoding: Encoding) -> dict[str, Any]:
     """What `Network.report` returns."""
     dataset, origin = run.dataset, encoding.origin
-    found = {each.name.split()[0]: each for each in results(run, encoding, whole=True)}
+    found = {each.part: each for each in results(run, encoding, whole=True)}
     figures = {}
-    for key, name in ("train", "Training"), ("test", "Test"), ("baseline", "Always"):
-        _, score, miss = found.get(name, ("", np.nan, None))
+    for key in "train", "test", "baseline":
+        *_, score, miss = found.get(key, Result(key, "", np.nan, None))
         figures[f"{key}_score"] = float(score) if np.isfinite(score) else None
         if encoding.task == "values":
             figures[f"{key}_error"] = miss and float(miss)
@@ -120,6 +124,6 @@ def summary(run: Run, encoding: Encoding) -> dict[str, Any]:
         "layer_sizes": list(run.model.sizes),
         "epochs": run.epoch,
         **figures,
-        "baseline": found["Always"].name if "Always" in found else None,
+        "baseline": found["baseline"].name if "baseline" in found else None,
         "importance": finish(importance(run, encoding)) if dataset.has_rows else {},
     }

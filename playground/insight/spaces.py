@@ -72,7 +72,7 @@ def landscape(run: Run, checkpoints: list[Checkpoint]) -> Generator[None, None, 
         if each.settings.hidden != sizes or each.parameters.shape != here.shape:
             break
         path.insert(0, each.parameters - here)
-    if len(path) < 2 or len(run.dataset.train.inputs) == 0:
+    if len(path) < 2 or not run.dataset.has_rows:
         return {"caption": "Train on for a few epochs, so that there is a path to show."}
     picks = np.unique(np.linspace(0, len(path) - 1, _MOST_PATH_POINTS).astype(int))
     offsets = np.array([*(path[pick] for pick in picks), 0 * here])

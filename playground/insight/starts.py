@@ -33,7 +33,7 @@ class Starts:
             raise refusal("The number of starts", count, f"from 1 to {MAX_STARTS:,}")
         if not 1 <= epochs <= MAX_EPOCHS:
             raise refusal("The number of epochs", epochs, f"from 1 to {MAX_EPOCHS:,}")
-        if len(dataset.train.inputs) == 0:
+        if not dataset.has_rows:
             raise InputError("There are no rows to train on.")
         goal = "right" if settings.stop == "right" else "learned"
         self.dataset, self._epochs, self._is_grid = dataset, epochs, grid

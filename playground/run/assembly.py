@@ -60,8 +60,8 @@ def outputs_for(dataset: Dataset) -> tuple[str, ...]:
 
 
 def check(settings: Settings, dataset: Dataset) -> None:
-    for error in conflicts(settings, dataset.task).values():
-        raise error
+    if errors := list(conflicts(settings, dataset.task).values()):
+        raise errors[0]
     if output_of(settings, dataset.task) not in outputs_for(dataset):
         raise refusal("output", settings.output, f"{_USUAL_OUTPUT[dataset.task]} for this table")
 

@@ -62,7 +62,8 @@ class Checkpoint(NamedTuple):
 def thin(checkpoints: list[Checkpoint], budget: int) -> int:
     """Every other one goes, so that the rest still cover the whole run. Returns their bytes."""
     while (size := sum(each.size for each in checkpoints)) > budget and len(checkpoints) > 1:
-        checkpoints[:] = [*checkpoints[: -1 if len(checkpoints) > 2 else 0 : 2], checkpoints[-1]]
+        earlier = checkpoints[:-1:2] if len(checkpoints) > 2 else []
+        checkpoints[:] = [*earlier, checkpoints[-1]]
     return size
 
 

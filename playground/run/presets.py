@@ -64,3 +64,9 @@ def with_usual(current: Group, chosen: Container[str], data: str | None) -> Grou
         name: value for name, value in vars(current).items() if name in chosen or name == "data"
     }
     return usual(type(current), kept | {"data": data}).changed(kept)
+
+
+def kept_for_next_table(settings: Settings, chosen: set[str], rows: int) -> dict[str, Any]:
+    """What someone chose for a table of this many rows. An output suits only its own answers."""
+    unsaid, names = vars(table_settings(rows, {})), chosen - {"data", "output", "loss"}
+    return {name: it for name, it in vars(settings).items() if name in names and it != unsaid[name]}

@@ -184,6 +184,9 @@ class Run:
         if self.dataset.is_builtin:
             self.settings = self.settings.model_copy(update={"data": None})
         self.trainer.use_rows(dataset.train, dataset.test, dataset.most_scored)
+        if dataset.source and not self.dataset.source and self.trainer.started:
+            blank = {"width": self.curve.spans().width}  # It has not been kept meanwhile.
+            self.test_curve = Curve.from_fields(blank, self.epoch + 1, test=True)
         self.trainer.move_to(row=row if row < len(dataset.train.inputs) else 0)
         self.dataset = dataset
         self.revision += 1

@@ -23,6 +23,7 @@ from playground.terminal.flags import READING, TUNING
 
 _FIRST_TIME_ONLY = ("target", "task", "seed", "ignore", "numbers", "categories", "missing", "split")
 _FOREIGN = (".xlsx", ".xls", ".pdf", ".jpg", ".jpeg", ".json", ".pt", ".pth", ".h5", ".pkl")
+_LOSS_HEADER = b"epoch,loss,"
 _SECONDS_PER_STEP = 0.1
 _INTERRUPTED = 130
 
@@ -36,16 +37,22 @@ def _suffix(path: str) -> str:
     return suffix if suffix in EXPORTS else SAVED
 
 
-def _check_out(path: str, tables: list[str | None]) -> None:
-    """Before the work, so that a slip costs neither the training nor the table."""
+def _check_out(path: str) -> Path:
+    """Before the work, so that a slip does not cost it."""
     target = Path(path).expanduser()
     if target.is_dir() or not target.parent.is_dir():
         raise InputError(f"Cannot write {path!r}: it needs a file's name, in a folder that exists.")
     if target.suffix.lower() in _FOREIGN:
         raise InputError(f"Cannot write {path!r}: the playground makes no {target.suffix} files.")
-    for table in filter(None, tables):
-        if target.exists() and Path(table).exists() and target.samefile(table):
-            raise InputError(f"Cannot write {path!r}: that would replace the table itself.")
+    return target
+
+
+def _may_be_a_table(path: str) -> bool:
+    """Whether a file that `train` would replace is other than one of its own making."""
+    if _suffix(path) not in (SAVED, "csv") or not Path(path).is_file():
+        return False
+    start = read_file(path, most=len(_LOSS_HEADER))
+    return bool(start) and not is_snapshot(start) and start != _LOSS_HEADER
 
 
 def _is_saved(path: str) -> bool:
@@ -57,8 +64,10 @@ def _network(options: Namespace) -> Network:
     tuning = {TUNING[flag]: value for flag, value in _given(options, tuple(TUNING)).items()}
     first_time = _given(options, (*_FIRST_TIME_ONLY, *READING, "layers"))
     if _is_saved(options.file):
-        for flag in first_time:
-            raise InputError(f"--{flag} is for a new network, and this file is a saved one.")
+        if first_time:
+            raise InputError(
+                f"--{min(first_time)} is for a new network, and this file is a saved one."
+            )
         net = Network.load(options.file)
         net.train(options.table, epochs=0, **tuning)
         return net
@@ -88,7 +97,10 @@ def _train(net: Network, epochs: int) -> bool:
 def train(options: Namespace) -> int:
     logging.getLogger("playground").setLevel(logging.ERROR)  # The report has the same notes.
     for path in options.out:
-        _check_out(path, [options.table, None if _is_saved(options.file) else options.file])
+        if _may_be_a_table(str(_check_out(path))):
+            raise InputError(
+                f"Cannot write {path!r}: that would replace the table or other file there."
+            )
     try:
         net = _network(options)
         is_whole = _train(net, net.usual_epochs if options.epochs is None else options.epochs)
@@ -109,8 +121,9 @@ def train(options: Namespace) -> int:
 def predict(options: Namespace) -> int:
     from playground.formats.predictions import predictions
 
-    if options.out:
-        _check_out(options.out, [options.file, options.network])
+    inputs = [Path(each).expanduser().resolve() for each in (options.file, options.network)]
+    if options.out and _check_out(options.out).resolve() in inputs:
+        raise InputError(f"Cannot write {options.out!r}: that would replace a file that it reads.")
     run, choices = restore(read_file(options.network)), Choices.checked(_given(options, READING))
     try:
         progress = partial(show_progress, "Predicting")

@@ -56,8 +56,8 @@ def train_parser() -> Parser:
         metavar="FILE",
         action="append",
         default=[],
-        help="write .onnx, .py, .svg, .png, .csv (losses) or .html (a recording); any other name, "
-        "such as net.nnp, gets the saved network; may be repeated",
+        help="write .onnx, .py, .svg, .png, .csv (losses) or .html (a recording), or the saved "
+        "network, as in net.nnp; may be repeated",
     )
     add("--with-rows", action="store_true", help="put the rows in a saved network or a recording")
     add("--table", metavar="FILE", help="the table on which a saved network goes on")

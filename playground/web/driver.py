@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from playground.data.dataset import Dataset
+from playground.data.encoding import Encoding
+from playground.engine.memory import Floats
 from playground.errors import InputError
 from playground.formats.address import Address
-from playground.formats.given import typed_inputs
 from playground.frames.framer import Framer, packet
 from playground.frames.view import View, source_of
 from playground.insight.starts import Starts
@@ -21,7 +22,7 @@ from playground.run.commands import Act, Command, Reshape, Set
 from playground.run.declaration import as_text
 from playground.run.history import History
 from playground.run.playback import Playback
-from playground.run.presets import departures, table_settings, with_usual
+from playground.run.presets import departures, kept_for_next_table, table_settings, with_usual
 from playground.run.run import SLICE_WORK, Admit, Run, admit_any
 from playground.web.fairness import Processor
 from playground.web.jobs import Jobs
@@ -38,16 +39,19 @@ _CROWDED_JOB_SHARE, _CROWDED_JOB_TURNS = 0.02, 25
 _KEEP_DIAGNOSIS = "play", "pause", "step", "update"
 
 
+def _typed_inputs(encoding: Encoding, cells: list[str]) -> Floats:
+    from playground.data.tables.inputs import typed_inputs  # Polars is slow to load.
+
+    return typed_inputs(encoding, cells)
+
+
 class Driver:
     def __init__(self, run: Run, playback: Playback, processor: Processor) -> None:
         self.playback, self._processor = playback, processor
-        self._history = History(
-            run, _HISTORY_BYTES["private" if processor.limit == inf else "public"]
-        )
+        self._history = History(run, _HISTORY_BYTES["public" if processor.is_shared else "private"])
         self._framer, self._jobs = Framer(run), Jobs(run)
         self.chosen = set(departures(playback, run.settings))
         self._inputs: object = None
-        self._for_room: Framer | None = None
         self._share, self._turns = 1.0, 0
         self._catch_up_to, self._hidden_until = 0, 0.0
         self._next_epoch_at = monotonic()
@@ -57,6 +61,14 @@ class Driver:
     def run(self) -> Run:
         """The moment on screen."""
         return self._history.run
+
+    @property
+    def latest(self) -> Run:
+        return self._history.latest
+
+    @property
+    def view(self) -> View:
+        return self._framer.view
 
     def apply(self, command: Command) -> None:
         """Carry out a command, or raise an InputError and change nothing."""
@@ -126,7 +138,7 @@ class Driver:
             raise InputError("Only a table of your own has columns to fill in.")
         try:
             if cells:
-                inputs = self._processor.aside(partial(typed_inputs, encoding, cells))
+                inputs = self._processor.aside(partial(_typed_inputs, encoding, cells))
                 probe = tuple(inputs.tolist())
         finally:  # A row that is refused must not leave the last row's answer standing.
             self._framer.look(replace(self._framer.view, probe=probe))
@@ -134,14 +146,8 @@ class Driver:
     def use_table(self, dataset: Dataset) -> None:
         """Start again on this table. What was chosen for an earlier table is kept."""
         run, kept = self.run, {}
-        if run.dataset.encoding:
-            usual = vars(table_settings(len(run.dataset.train.inputs), {}))
-            names = run.chosen - {"data", "output", "loss"} if run.dataset.has_rows else set()
-            kept = {
-                name: it
-                for name, it in vars(run.settings).items()
-                if name in names and it != usual[name]
-            }
+        if run.dataset.encoding and run.dataset.has_rows:
+            kept = kept_for_next_table(run.settings, run.chosen, len(run.dataset.train.inputs))
         new = Run(table_settings(len(dataset.train.inputs), kept), dataset, run.admit)
         new.chosen = set(kept)
         self.replace_run(new, "the change of data")
@@ -196,26 +202,16 @@ class Driver:
                 self._describe()
         return wait if due is None else min(wait, due)
 
-    def packets(self) -> dict[str, bytes]:
-        build = partial(self._framer.packets, self._share)
-        is_slow = self.run.model.work_per_row > _LARGE_MODEL and not self._framer.is_current
+    def packets(self, framer: Framer | None = None) -> dict[str, bytes]:
+        """With another `framer`, as that one sees the run."""
+        framer = framer or self._framer
+        build = partial(framer.packets, self._share)
+        is_slow = self.run.model.work_per_row > _LARGE_MODEL and not framer.is_current
         return (
-            self._own | self._jobs.packets | (self._processor.aside(build) if is_slow else build())
+            self.description
+            | self._jobs.packets
+            | (self._processor.aside(build) if is_slow else build())
         )
-
-    def packets_for_room(self, *, with_rows: bool) -> dict[str, bytes]:
-        """One's own rows get a frame of their own, so that none can slip into it."""
-        if not self.run.dataset.encoding:
-            self._for_room = None
-            return self.packets()
-        view = replace(self._framer.view, carries_rows=True)
-        if not with_rows:
-            view = View(view.playback, diagnosis=view.diagnosis, hides_rows=True)
-        if not self._for_room or self._for_room.view.hides_rows == with_rows:
-            self._for_room = Framer(self.run)
-        self._for_room.show(self.run, self._history.latest)
-        self._for_room.look(view)
-        return self._own | self._jobs.packets | self._for_room.packets(self._share)
 
     def _train(self) -> float:
         run, speed = self.run, self.playback.speed
@@ -262,17 +258,18 @@ class Driver:
         if not run.is_dragged:
             self.address = str(Address(run.settings, self.playback))
         self._framer.show(run, history.latest)
-        if self._for_room:
-            self._for_room.note_command()
         inputs = run.dataset.encoding or (run.settings.data, len(source_of(run.dataset).names))
-        view = self._framer.view if inputs == self._inputs else View(tab=self._framer.view.tab)
+        view = self.view
+        if inputs != self._inputs:
+            view = View(tab=view.tab)
+            self._jobs.forget_columns()
         diagnosis = self._jobs.diagnosis if self.playback.hints == "on" else None
         self._framer.look(replace(view, playback=self.playback, diagnosis=diagnosis))
         self._inputs = inputs
         everything = vars(run.settings) | vars(self.playback)
         values = {name: as_text(value) for name, value in everything.items() if name != "points"}
         rewound_to = run.epoch if run is not history.latest else None
-        self._own = {
+        self.description = {
             "setup": packet("setup", {"address": self.address, "values": values}),
             "timeline": packet(
                 "timeline", {"marks": history.marks, "undoes": history.undoes, "at": rewound_to}

@@ -1,8 +1,7 @@
-"""Work that is too long for a page's turn, such as reading a table: it goes on a thread."""
+"""Work that is too long for a page's turn, such as reading a table: it waits for a thread."""
 
 import logging
 from collections.abc import Callable
-from threading import Thread
 from typing import Generic, TypeVar
 
 from playground.data.tables.choices import Progress
@@ -16,36 +15,34 @@ class Errand(Generic[Result]):
     def __init__(
         self, work: Callable[[Progress], Result], processor: Processor, wake: Callable[[], None]
     ) -> None:
-        self.share, self.is_done, self._is_cancelled = 0.0, False, False
-        self._outcome: Result | InputError
+        self.share = 0.0
+        self._work: Callable[[Progress], Result] | None = work
+        self._future = processor.later(lambda: self._wanted()(self._note))
+        self._future.add_done_callback(lambda _: wake())
 
-        def begin() -> Result:
-            self._note(0)  # It may have been cancelled while it waited for its turn.
-            return work(self._note)
-
-        def run() -> None:
-            try:
-                self._outcome = processor.in_turn(begin)
-            except InputError as error:
-                self._outcome = error
-            except Exception:
-                logging.getLogger("playground").exception("An errand failed.")
-                self._outcome = InputError("That failed on the server. Its log says why.")
-            self.is_done = True
-            wake()
-
-        Thread(target=run, daemon=True).start()
+    @property
+    def is_done(self) -> bool:
+        return self._future.done()
 
     def cancel(self) -> None:
-        """It ends when it next reports its progress."""
-        self._is_cancelled = True
+        """It lets go of what it holds. If it has begun, it ends when it next reports progress."""
+        self._work = None
+        self._future.cancel()
 
     def result(self) -> Result:
-        if isinstance(self._outcome, InputError):
-            raise self._outcome
-        return self._outcome
+        try:
+            return self._future.result()
+        except InputError:
+            raise
+        except Exception:
+            logging.getLogger("playground").exception("An errand failed.")
+            raise InputError("That failed on the server. Its log says why.") from None
+
+    def _wanted(self) -> Callable[[Progress], Result]:
+        if not (work := self._work):
+            raise InputError("Cancelled.")
+        return work
 
     def _note(self, share: float) -> None:
-        if self._is_cancelled:
-            raise InputError("Cancelled.")
+        self._wanted()
         self.share = share

@@ -6,8 +6,8 @@ headroom under the limit is what keeps commands quick.
 """
 
 from collections.abc import Callable, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
 from math import isinf
-from threading import Lock
 from time import monotonic, process_time, thread_time
 from typing import Any, TypeVar, cast
 
@@ -34,30 +34,29 @@ def _attempt(job: Callable[[], Result]) -> Result | Exception:
 
 
 class Processor:
-    def __init__(self, limit: float, pages: Sized) -> None:
+    def __init__(self, limit: float, pages: Sized, *, is_shared: bool = False) -> None:
         self.limit, self._pages = limit, pages
-        self.share, self._turn = min(limit, 1), Lock()
+        self.share, self.is_shared = min(limit, 1), is_shared
+        self._queue = ThreadPoolExecutor(1 if is_shared else 4)
         self.helper: Callable[[Callable[[], Any]], Any] | None = None
         """Runs a job on another thread, for servers on which all pages share one."""
         self._reviewed_at, self._cpu_then, self._worked = monotonic(), process_time(), 0.0
 
     def aside(self, job: Callable[[], Result]) -> Result:
         """Do a long calculation without holding up other pages."""
-        if not self.helper:
-            return job()
         start = monotonic()
-        outcome = self.helper(lambda: _attempt(job))
-        self._worked -= monotonic() - start  # The others worked meanwhile, and count for it.
-        if isinstance(outcome, Exception):
-            raise outcome
-        return cast(Result, outcome)
+        try:
+            return self._off_the_loop(job)
+        finally:
+            if self.helper:  # The others worked meanwhile, and count for it.
+                self._worked -= monotonic() - start
 
-    def in_turn(self, job: Callable[[], Result]) -> Result:
-        """For a thread of its own. On a shared server, such jobs take turns."""
-        if isinf(self.limit):
-            return job()
-        with self._turn:
-            outcome = self.helper(lambda: _attempt(job)) if self.helper else job()
+    def later(self, job: Callable[[], Result]) -> Future[Result]:
+        """Do a very long one while its own page goes on. On a shared server, they take turns."""
+        return self._queue.submit(self._off_the_loop, job)
+
+    def _off_the_loop(self, job: Callable[[], Result]) -> Result:
+        outcome = self.helper(lambda: _attempt(job)) if self.helper else job()
         if isinstance(outcome, Exception):
             raise outcome
         return cast(Result, outcome)

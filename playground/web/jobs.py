@@ -72,6 +72,10 @@ class Jobs:
         self._tried_at: list[float] = []
         self._since, self._wait = run.epoch, FIRST_LOOK
 
+    def forget_columns(self) -> None:
+        """They are another table's now, whose names a room was perhaps never meant to see."""
+        self._importance, self.packets["importance"] = _Renewed(), packet("importance", {})
+
     def begin(self, starts: Starts) -> None:
         self.starts = starts
         self.packets["starts"] = packet("starts", starts.fields())

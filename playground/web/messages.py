@@ -21,7 +21,7 @@ class Context(Message):
     caption: Caption = Caption()
     presents: _Key | None = None
     presents_rows_of: Annotated[str, Field(max_length=64)] | None = None
-    """The digest of the one table whose rows the room may see."""
+    """As `Attendance.rows_of`."""
     forked_from: Annotated[str, Field(max_length=16)] | None = None
 
 
@@ -172,7 +172,9 @@ class Ask(Message):
     cells: Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=1024)]
 
 
-class Take(Message):
+class Take(Message, Caption):
+    """A recording has this title and note or, with neither, those on the page."""
+
     type: Literal["export"]
     format: str
     with_rows: bool = False

@@ -121,9 +121,12 @@ class Presenter:
             self._sent = current
         return interval
 
-    def leave(self, *, ended: bool) -> None:
-        if ended:
-            self._send({}, ended=True)
+    def end(self, packets: dict[str, bytes]) -> None:
+        """Viewers keep this last frame."""
+        self._send(packets, whole=True, ended=True)
+        self.leave()
+
+    def leave(self) -> None:
         self._rooms.leave(self.room, viewers=0)
 
     def _send(self, packets: dict[str, bytes], *, whole: bool = False, ended: bool = False) -> None:

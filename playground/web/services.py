@@ -16,7 +16,7 @@ class Services:
         """`network_url` is this server's address on the local network, if it serves that."""
         self.hosting, self.network_url = hosting, network_url
         self.seats = Seats(hosting.limits)
-        self.processor = Processor(hosting.limits.cpu, self.seats)
+        self.processor = Processor(hosting.limits.cpu, self.seats, is_shared=hosting.is_public)
         self.sharing = Sharing(hosting)
         self.rooms, self.beat = Rooms(), Beat()
         self.files: dict[str, tuple[str, bytes]] = {}

@@ -50,10 +50,13 @@ class Session:
 
     @property
     def idle_seconds(self) -> float:
-        if self.tab.is_in_class:
+        attendance = self.tab.attendance
+        if attendance.is_in_class:
             self._active_at = monotonic()
         # A room may be opened well before its class.
-        return (monotonic() - self._active_at) / (4 if self.tab.viewer or self.tab.presenter else 1)
+        return (monotonic() - self._active_at) / (
+            4 if attendance.viewer or attendance.presenter else 1
+        )
 
     def receive(self, text: str | bytes) -> None:
         """A bad message changes nothing; the reply says what was wrong with it."""
@@ -76,7 +79,7 @@ class Session:
         except InputError as error:
             outbox.problems.append(str(error))
         except FullError as error:
-            if not (self.tab.driver or self.tab.viewer):
+            if not (self.tab.driver or self.tab.attendance.viewer):
                 raise  # The page keeps its run, and comes back when there is room for it.
             outbox.problems.append(str(error))
         outbox.reply_due, self._active_at = True, monotonic()
@@ -93,14 +96,16 @@ class Session:
 
     def close(self) -> None:
         self.upload.discard()
-        self.tab.close()
+        self.tab.attendance.leave()
+        if self._export:
+            self._export.cancel()
 
     def next_messages(self) -> list[bytes]:
         """What is new, if the page has room for it. A command is always answered."""
         if not self.outbox.has_room or (self.tab.driver and self.tab.driver.is_behind):
             return []
-        if self.tab.viewer:
-            self.tab.viewer.wait_for_news()
+        if self.tab.attendance.viewer:
+            self.tab.attendance.viewer.wait_for_news()
         return self.outbox.take(self.tab.packets() | {"upload": self.upload.packet})
 
     def _take(self, message: Take) -> None:
@@ -109,7 +114,7 @@ class Session:
         if self._export:
             raise InputError("Another export is still being made. Try again in a moment.")
         subject, write = (
-            self.tab.subject(with_rows=message.with_rows),
+            self.tab.subject(message),
             EXPORTS[message.format].write,
         )
         name = f"{subject.name}{'-loss' * (message.format == 'csv')}.{message.format}"

@@ -28,7 +28,10 @@ from playground.web.link_store import LinkStore, Preview
 from playground.web.messages import Share
 
 GONE = "This link has been deleted, or was not made on this server."
-_EMBED = Markup('<iframe src="{}" title="{}" width="1100" height="640" style="border: 0"></iframe>')
+_EMBED = Markup(
+    '<iframe src="{}" title="{}" '
+    'width="1100" height="720" style="border: 0; max-width: 100%"></iframe>'
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,8 @@ class Sharing:
     def share(
         self, request: Share, run: Run, playback: Playback, site: Site, address: str
     ) -> dict[str, Any]:
+        if request.from_start and run.dataset.encoding and not request.with_rows:
+            raise InputError("To play from the start, the link needs the table's rows.")
         if request.from_start:
             run = Run(run.settings, run.dataset)
             run.apply(Act(type="play"))

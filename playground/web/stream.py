@@ -100,7 +100,7 @@ class _Conversation:
         """Train and send frames, if it is this page's turn. Returns the seconds to wait."""
         session, tab, meter = self.session, self.session.tab, self._training
         # A presenter's work serves the whole room.
-        meter.weight = 1 + min(tab.presenter.room.audience, _MOST_WEIGHT) if tab.presenter else 1
+        meter.weight = 1 + min(tab.attendance.audience, _MOST_WEIGHT)
         wait = meter.seconds_to_wait()
         news = []
         if wait == 0:

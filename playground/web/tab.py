@@ -1,8 +1,7 @@
-"""What one tab is doing: training a run of its own, presenting it, or watching a room."""
+"""What one tab has open: a run from an address, a link, a file or a fork; or a room."""
 
 from dataclasses import replace
 from functools import lru_cache
-from math import inf
 from typing import Any
 
 from playground.data.dataset import Dataset
@@ -16,10 +15,9 @@ from playground.packing import unpack
 from playground.run.commands import Act, Command, Set
 from playground.run.playback import Playback
 from playground.run.snapshot import check_rows_fit, restore
+from playground.web.attendance import Attendance
 from playground.web.driver import Driver, start
-from playground.web.keys import is_id, public_id
-from playground.web.messages import Context, Open, Study
-from playground.web.rooms import Presenter, Viewer
+from playground.web.messages import Context, Open, Study, Take
 from playground.web.seats import Seat
 from playground.web.services import Services
 from playground.web.sharing import Site, qr_code
@@ -36,8 +34,7 @@ class Tab:
     def __init__(self, services: Services, seat: Seat, site: Site) -> None:
         self._services, self._seat, self._site = services, seat, site
         self.driver: Driver | None = None
-        self.viewer: Viewer | None = None
-        self.presenter: Presenter | None = None
+        self.attendance = Attendance(services.rooms, seat.wake)
         self._context = Context()
         self._link: str | None = None
         """The link that was opened. It stays in the address bar until the run is touched."""
@@ -46,7 +43,7 @@ class Tab:
 
     @property
     def own_driver(self) -> Driver:
-        if self.viewer:
+        if self.attendance.viewer:
             raise InputError(
                 "Only the presenter steers a room. Fork the run to try things yourself."
             )
@@ -54,15 +51,9 @@ class Tab:
             raise InputError('There is no run yet. Send {"type": "open"} first.')
         return self.driver
 
-    @property
-    def is_in_class(self) -> bool:
-        if self.viewer:
-            return self.viewer.room.presence == "live"
-        return bool(self.presenter and self.presenter.room.audience)
-
     def open(self, message: Open) -> list[str]:
         """Returns what was wrong. A mistake never costs the run in hand."""
-        has_something = bool(self.driver or self.viewer)
+        has_something = bool(self.driver or self.attendance.viewer)
         try:
             if message.snapshot is not None:
                 self._resume(message, message.snapshot)
@@ -118,35 +109,29 @@ class Tab:
         self._link = None
         return problems
 
-    def subject(self, *, with_rows: bool) -> Subject:
+    def subject(self, request: Take) -> Subject:
         driver, caption = self.own_driver, self._context.caption
-        more = {"with_rows": with_rows, "playback": driver.playback, "caption": caption}
+        if request.title or request.note:
+            caption = Caption(title=request.title, note=request.note)
+        more = {"with_rows": request.with_rows, "playback": driver.playback, "caption": caption}
         return Subject.of(driver.run, driver.past(), **more)
 
     def present(self, key: str | None, *, with_rows: bool = False) -> None:
         """Open the room that this key owns; with None, end it."""
-        if key:
-            _ = self.own_driver
-        if with_rows:
-            check_rows_fit(self.own_driver.run)
-        rows_of = self.own_driver.run.dataset.digest if with_rows else None
-        self._present(key)
-        self._context = self._context.model_copy(update={"presents_rows_of": rows_of})
+        driver = self.own_driver if key else None
+        if driver and with_rows:
+            check_rows_fit(driver.run)
+        self.attendance.present(key, self._room_packets)
+        self.attendance.rows_of = driver.run.dataset.fingerprint if driver and with_rows else None
 
     def _hold_rows(self, dataset: Dataset) -> None:
         """Twice over, since undo may keep the table before it."""
         self._seat.hold("rows", max(2 * dataset.row_bytes, self._seat.held["rows"] // 2))
 
-    def _present(self, key: str | None) -> None:
-        if self.presenter:
-            self.presenter.leave(ended=key != self._context.presents)
-        self.presenter = Presenter(self._services.rooms, public_id(key)) if key else None
-        self._context = self._context.model_copy(update={"presents": key})
-
     def fork(self) -> None:
-        if not self.viewer:
+        if not self.attendance.viewer:
             raise InputError("Only someone who is watching a room can fork it.")
-        room = self.viewer.room
+        room = self.attendance.viewer.room
         if "snapshot" not in room.packets:
             raise InputError("There is nothing to fork until the presenter arrives.")
         shown = {name: unpack(room.packets[name])[0] for name in ("snapshot", "setup", "progress")}
@@ -160,27 +145,26 @@ class Tab:
 
     def tend_room(self, *, may_build: bool) -> float:
         """Keep this tab's room up to date, and return the seconds until it next needs to."""
-        if self.viewer:
-            self.viewer.count()
-        if self.presenter and self.presenter.is_replaced:
-            self.presenter.leave(ended=False)
-            self.presenter = None
-            self.present(None)
-        if not self.presenter:
-            return inf
-        return self.presenter.publish(self._room_packets if may_build else None)
+        return self.attendance.tend(self._room_packets if may_build else None)
 
     def packets(self) -> dict[str, bytes]:
         state: dict[str, Any] = {"reach": self._site.reach}
-        if self.viewer:
-            room = self.viewer.room
+        if self.attendance.viewer:
+            room = self.attendance.viewer.room
             shown = {name: data for name, data in room.packets.items() if name != "snapshot"}
             state |= {"address": f"room={room.id}", "watching": room.presence if shown else "empty"}
         elif self.driver:
             shown = self.driver.packets() | self._caption()
+            attendance, context = self.attendance, self._context
+            if (context.presents, context.presents_rows_of) != (attendance.key, attendance.rows_of):
+                changes = {"presents": attendance.key, "presents_rows_of": attendance.rows_of}
+                self._context = context.model_copy(update=changes)
             state |= {"address": self._link or self.driver.address, "context": self._context}
-            if self.presenter:
-                state["audience"] = self.presenter.room.audience
+            if attendance.presenter:
+                state |= {
+                    "audience": attendance.audience,
+                    "showsRows": attendance.shows_rows(self.driver),
+                }
         else:
             return {}
         if state != self._described:
@@ -189,15 +173,9 @@ class Tab:
         return shown | {"tab": self._packet}
 
     def invitation(self) -> dict[str, str]:
-        url = f"{self._site.url}#room={self.presenter.room.id}" if self.presenter else ""
+        presenter = self.attendance.presenter
+        url = f"{self._site.url}#room={presenter.room.id}" if presenter else ""
         return {"url": url, "qr": qr_code(url) if url else ""}
-
-    def close(self) -> None:
-        """The room stays open, for a presenter who is only reloading."""
-        if self.presenter:
-            self.presenter.leave(ended=False)
-        if self.viewer:
-            self.viewer.leave()
 
     def _caption(self) -> dict[str, bytes]:
         caption = self._context.caption
@@ -205,8 +183,7 @@ class Tab:
 
     def _room_packets(self) -> dict[str, bytes]:
         driver = self.own_driver
-        with_rows = self._context.presents_rows_of == driver.run.dataset.digest
-        return driver.packets_for_room(with_rows=with_rows) | self._caption()
+        return self.attendance.frame_of(driver) | self._caption()
 
     def _start(self, address: Address) -> Driver:
         table = self.driver.run.dataset if self.driver else None
@@ -225,11 +202,8 @@ class Tab:
         )
 
     def _own(self, driver: Driver, context: Context | None = None, link: str | None = None) -> None:
-        if self.viewer:
-            self.viewer.leave()
-        presents = self._context.presents
-        self.driver, self.viewer, self._link = driver, None, link
-        self._context = (context or Context()).model_copy(update={"presents": presents})
+        self.attendance.stop_watching()
+        self.driver, self._link, self._context = driver, link, context or Context()
 
     def _resume(self, message: Open, snapshot: bytes) -> None:
         playback = parse_address(message.settings)[0].playback
@@ -237,7 +211,8 @@ class Tab:
         driver.catch_up(message.epoch)
         is_link = message.address.partition("=")[0] in _LINK_KINDS
         self._own(driver, message.context, message.address[:2000] if is_link else None)
-        self._present(message.context.presents)
+        self.attendance.present(message.context.presents, self._room_packets)
+        self.attendance.rows_of = message.context.presents_rows_of
 
     def _open_link(self, kind: str, text: str) -> None:
         if kind == "lesson":
@@ -253,10 +228,7 @@ class Tab:
         self._own(driver, Context(caption=link.caption), f"{kind}={text}")
 
     def _watch(self, id_: str) -> None:
-        if not is_id(id_):
-            raise InputError("This room's link is cut short or has been altered. Ask for it again.")
-        if self.presenter:
-            raise InputError("This tab is presenting. To watch a room, open it in another tab.")
-        self.close()
-        self._seat.admit([])
-        self.driver, self.viewer = None, Viewer(self._services.rooms, id_, self._seat.wake)
+        self.attendance.watch(id_)
+        self.driver = None
+        for claim in "run", "rows":
+            self._seat.hold(claim, 0)

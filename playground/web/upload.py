@@ -4,12 +4,12 @@ It uses the socket because another request could reach another process. Nothing 
 """
 
 import io
+import sys
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from math import inf
 from pathlib import PurePath
-from threading import Thread
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from playground.data.tables.choices import Choices, Progress, SheetError, TableLimits, digest_of
@@ -28,6 +28,7 @@ from playground.web.tab import Tab
 if TYPE_CHECKING:
     from playground.frames.preview import Preview
 
+_READER = "playground.frames.preview"
 _MEMORY_PER_BYTE = 12
 _PROGRESS_SECONDS = 0.1
 
@@ -70,7 +71,8 @@ class Upload:
         except (InputError, FullError) as error:
             self._show("failed", problem=str(error))
             return
-        Thread(target=self._services.processor.in_turn, args=[_load_reader], daemon=True).start()
+        if _READER not in sys.modules:  # It loads while the file is on its way.
+            self._services.processor.later(partial(import_module, _READER))
         self.receive(b"")
 
     def receive(self, chunk: bytes) -> None:
@@ -168,11 +170,6 @@ class Upload:
 
 
 # These import the reader themselves, so that Polars loads on their thread, and only if it is used.
-
-
-def _load_reader() -> None:
-    """While the file is still on its way."""
-    import_module("playground.frames.preview")
 
 
 def _look_over(

@@ -74,3 +74,12 @@ export const ARROWS = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
+
+/**
+ * Whether a paste here is meant for a text box, other than the caller's own.
+ * @param {EventTarget | null} target
+ * @param {Element} own
+ */
+export function isTyping(target, own) {
+  return target !== own && target instanceof Element && target.matches("textarea, [type=text]");
+}

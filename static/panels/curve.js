@@ -3,9 +3,9 @@
 /** @import { Curve } from "types" */
 /** @import { Pointer } from "draw/dom" */
 
+import { wireTimeline } from "controls/timeline";
 import { find, setText, trackPointer, trackSize } from "draw/dom";
 import { axis, createFigure, dot, fill, stroke } from "draw/plot";
-import { wireTimeline } from "draw/timeline";
 import { createTooltip } from "draw/tooltip";
 
 const MARGIN = { l: 44, r: 20, t: 8, b: 22 };

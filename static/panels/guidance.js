@@ -5,7 +5,10 @@ import { find, setText } from "draw/dom";
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
   const remedy = find(element, "#remedy");
-  remedy.addEventListener("click", () => send({ type: "remedy" }));
+  remedy.addEventListener("click", () => {
+    send({ type: "remedy" });
+    find(element, "#play").focus(); // This button is about to go.
+  });
   let blamed = "";
   store.watch(["progress"], ({ progress: { hint } }) => {
     remedy.toggleAttribute("hidden", !hint);

@@ -1,8 +1,8 @@
 /** A slider over each hidden layer, and a button to add a layer in each gap. */
 
+import { sizeSlider } from "controls/size-slider";
 import { find, setText, trackSize } from "draw/dom";
 import { columnCentres } from "draw/geometry";
-import { sizeSlider } from "draw/size-slider";
 
 const WIDTH = { least: 112, most: 164 };
 

@@ -1,6 +1,6 @@
 /** The dialog for one whole layer: its activation, and its weights and biases as text. */
 
-import { wireDialog } from "draw/dialog";
+import { wireDialog } from "controls/dialog";
 import { find, setText } from "draw/dom";
 
 /** @type {import("types").Mount} */

@@ -2,10 +2,10 @@
 
 /** @import { Unit } from "draw/geometry" */
 
+import { wireInspection } from "controls/inspect";
 import { diagramShapes, paintMaps } from "draw/diagram";
 import { find, setData, setText, trackSize } from "draw/dom";
 import { MOST_NAMED_BELOW, placeUnits, unitPath } from "draw/geometry";
-import { wireInspection } from "draw/inspect";
 import { nameLabels, nameMargins } from "draw/names";
 import { axis, createFigure } from "draw/plot";
 

@@ -1,8 +1,8 @@
 /** Presenting to a room, watching one, and going off with a copy of its run. */
 
-import { wireDialog } from "draw/dialog";
+import { wireDialog } from "controls/dialog";
+import { newKey } from "controls/keys";
 import { find, setText } from "draw/dom";
-import { newKey } from "draw/keys";
 
 const WATCHING = {
   live: "Watching live",
@@ -30,14 +30,17 @@ export function mount(element, store, send) {
   const invite = () =>
     send({ type: "present", key: context.presents ?? newKey(), with_rows: withRows.checked });
   withRows.addEventListener("change", invite);
-  store.watch(["tab", "data", "settled"], ({ tab, data, settled }) => {
-    if (settled) withRows.checked = tab.context?.presents_rows_of === (data.table?.digest ?? 0);
+  store.watch(["tab", "settled"], ({ tab, settled }) => {
+    if (settled) withRows.checked = Boolean(tab.showsRows);
   });
   present.addEventListener("click", () => {
     invite();
     open();
   });
-  end.addEventListener("click", () => send({ type: "present" }));
+  end.addEventListener("click", () => {
+    send({ type: "present" });
+    present.focus(); // This button is about to go.
+  });
   fork.addEventListener("click", () => send({ type: "fork" }));
   leave.addEventListener("click", () => {
     location.hash = "";

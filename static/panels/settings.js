@@ -1,6 +1,6 @@
 /** The controls that the template makes for declared settings, wherever they are. */
 
-import { find, setText } from "draw/dom";
+import { find, isTyping, setText } from "draw/dom";
 
 /**
  * Wire up a list of values, a box to type one in, or a list whose last entry opens the box.
@@ -105,11 +105,7 @@ export function mount(element, store, send) {
   foreign.addEventListener("change", () => open(foreign.value));
   document.addEventListener("paste", (event) => {
     const text = event.clipboardData?.getData("text") ?? "";
-    const isTyping =
-      event.target !== foreign &&
-      event.target instanceof Element &&
-      event.target.matches("textarea, [type=text]");
-    if (isTyping || !text.includes("playground.tensorflow.org")) return;
+    if (isTyping(event.target, foreign) || !text.includes("playground.tensorflow.org")) return;
     event.preventDefault();
     open(text);
   });

@@ -1,9 +1,9 @@
 /** The Share dialog. */
 
-import { wireDialog } from "draw/dialog";
+import { wireDialog } from "controls/dialog";
+import { newKey } from "controls/keys";
+import { storedLinks } from "controls/stored-links";
 import { find, setText } from "draw/dom";
-import { newKey } from "draw/keys";
-import { storedLinks } from "draw/stored-links";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -34,8 +34,9 @@ export function mount(element, store, send) {
   let run = [];
   let timer = 0;
   let isStored = false;
+  const hiders = [...find(dialog, "#share-hide").querySelectorAll("input")];
   const hidden = () =>
-    [...find(dialog, "#share-hide").querySelectorAll("input")]
+    hiders
       .filter((box) => box.checked)
       .map((box) => box.value)
       .join();
@@ -75,7 +76,7 @@ export function mount(element, store, send) {
 
   find(element, "#share").addEventListener("click", () => {
     clear();
-    [short.checked, withRows.checked] = [false, false];
+    for (const box of [short, withRows, ...hiders]) box.checked = false;
     stored.refresh();
     open();
     request();
@@ -96,8 +97,12 @@ export function mount(element, store, send) {
   store.watch(["network", "setup", "progress"], ({ network, setup, progress }) => {
     run = [network, setup, progress.epoch];
   });
+  let given = "";
   store.watch(["caption"], ({ caption }) => {
-    [title.value, note.value] = [caption.title, caption.note];
+    // A new connection sends the same caption again, which must not undo what has been typed.
+    if (given !== JSON.stringify(caption))
+      [title.value, note.value] = [caption.title, caption.note];
+    given = JSON.stringify(caption);
   });
   store.watch(["share"], ({ share }) => {
     keyIsFor = subject();

@@ -1,7 +1,7 @@
 /** The decision surface: the network's answer at every input, under the points. */
 
+import { wirePen } from "controls/pen";
 import { ARROWS, find, setText, trackSize } from "draw/dom";
-import { wirePen } from "draw/pen";
 import { paintShades } from "draw/pixels";
 import { axis, createFigure, plainText, stroke } from "draw/plot";
 import { placeRows, pointsTrace, ROLES } from "draw/points";

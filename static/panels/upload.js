@@ -1,8 +1,8 @@
 /** The dialog for one's own data: drop, choose or paste a file, see how it was read, and train. */
 
-import { wireDialog } from "draw/dialog";
-import { find, setText } from "draw/dom";
-import { wirePreview } from "draw/preview";
+import { wireDialog } from "controls/dialog";
+import { wirePreview } from "controls/preview";
+import { find, isTyping, setText } from "draw/dom";
 
 const PASTED = "pasted.csv";
 
@@ -20,12 +20,18 @@ export function mount(element, store, send) {
   const show = wireDialog(dialog, store);
   const open = () => dialog.open || show();
   const preview = wirePreview(dialog, (choices) => send({ type: "choose", choices }));
-  let [canOpen, ticket, isAsked] = [false, 0, false];
+  let [canOpen, ticket, isAsked, isOver] = [false, 0, false, true];
 
   /** @param {File | undefined} file */
   function offer(file) {
-    if (!(file && canOpen)) return;
-    isAsked = true;
+    if (!file) return;
+    if (!canOpen) {
+      const first = document.body.matches(".watching")
+        ? "fork this run"
+        : "wait for the connection";
+      return store.update({ problems: [`To open a file, first ${first}.`] });
+    }
+    [isAsked, isOver] = [true, false];
     open();
     send({ type: "upload", file, purpose: "open" });
   }
@@ -48,12 +54,10 @@ export function mount(element, store, send) {
   });
   document.addEventListener("paste", (event) => {
     const { target, clipboardData } = event;
-    const isTyping =
-      target !== box && target instanceof Element && target.matches("textarea, [type=text]");
     const text = clipboardData?.getData("text") ?? "";
     // A spreadsheet offers its cells as a picture too, so text comes first.
     const file = /\S[\r\n]+\s*\S/.test(text) ? new File([text], PASTED) : clipboardData?.files[0];
-    if (isTyping || !file || event.defaultPrevented) return;
+    if (isTyping(target, box) || !file || event.defaultPrevented) return;
     event.preventDefault();
     offer(file);
   });
@@ -62,7 +66,7 @@ export function mount(element, store, send) {
   attach.addEventListener("click", () => send({ type: "attach" }));
   dialog.addEventListener("close", () => {
     [box.value, isAsked] = ["", false];
-    send({ type: "discard" });
+    if (!isOver) send({ type: "discard" });
   });
 
   let { fileUrl } = document.body.dataset;
@@ -82,10 +86,8 @@ export function mount(element, store, send) {
       if (dialog.open) dialog.close();
       if (notes.length > 0) store.update({ problems: notes });
     }
-    const [isBusy, isOver] = [
-      ["arriving", "reading"].includes(state),
-      ["idle", "used"].includes(state),
-    ];
+    const isBusy = state === "arriving" || state === "reading";
+    isOver = state === "idle" || state === "used";
     // A file that is only being sent again, after a lost connection, needs no dialog.
     if (!isOver && (isAsked || !isBusy || (purpose === "predict" && upload.size > 1e6))) open();
 

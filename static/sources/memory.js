@@ -16,6 +16,7 @@
 const PREFIX = "playground-run ";
 /** Safari throws an error at a page that rewrites its address over ten times a second. */
 const ADDRESS_MS = 120;
+const MOST_CHARACTERS = 5e6;
 
 /** @param {Kept} kept */
 function asText(kept) {
@@ -40,6 +41,7 @@ function store(kept) {
     sessionStorage.setItem(PREFIX + kept.entry, JSON.stringify(asText(kept)));
   } catch (error) {
     if (!(error instanceof DOMException && error.name === "QuotaExceededError")) return;
+    if (kept.snapshot.length > MOST_CHARACTERS) return; // No room would be enough.
     const [oldest] = Object.keys(sessionStorage)
       .filter((key) => key.startsWith(PREFIX))
       .sort();

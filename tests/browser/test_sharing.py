@@ -161,3 +161,20 @@ def test_back_from_a_short_link_in_the_same_tab_returns_to_the_run_and_its_room(
     tab.page.go_back()
     tab.expect_text("#status", "Paused at epoch 1")
     tab.expect_text("#room-state", "Presenting: 0 watching")
+
+
+def test_a_note_typed_while_offline_reaches_the_link_and_the_recording(open_tab, launch):
+    server = launch()
+    tab = open_tab("seed=1", url=server.url)
+    tab.forgive(*SERVER_DOWN)
+    tab.press("Share")
+    tab.share_link()
+    server.kill()
+    tab.expect_state("offline")
+    tab.page.get_by_label("Title").fill("Homework")
+    server.restart()
+    open_tab(url=tab.share_link()).expect_text("#caption strong", "Homework")
+    expect(tab.page.get_by_label("Title")).to_have_value("Homework")
+    with tab.page.expect_download() as waiting:
+        tab.press("Download a recording")
+    assert "<h1>Homework</h1>" in waiting.value.path().read_text("utf-8")

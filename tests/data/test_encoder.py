@@ -10,8 +10,9 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from playground import InputError
 from playground.data.tables.choices import Choices
-from playground.data.tables.encoder import fit, prepare
-from playground.data.tables.table import plan_for
+from playground.data.tables.plan import plan_for
+from playground.data.tables.prepare import prepare
+from playground.data.tables.split import split
 from tests.support.tables import as_csv, fruit, read
 
 COUNT = 60
@@ -27,7 +28,7 @@ def test_rows_are_encoded_as_scikit_learn_does_from_the_training_rows_alone():
     header, *body = fruit()
     body[3][0], body[7][1], body[9][2] = "NA", "?", ""
     table = read(as_csv([header, *body]))
-    _, (train, test), _ = fit(table, plan_for(table, Choices()), Choices())
+    train, test = split(np.arange(80.0) % 3, 75, 0, by_class=True)
     dataset = prepare(table, Choices()).dataset
 
     frame = pd.DataFrame(body, columns=header).replace(["NA", "?", ""], np.nan)
@@ -109,6 +110,19 @@ def test_the_target_is_found_by_its_name_or_its_place():
         target(table, target="lable")
 
 
+def test_a_marker_in_one_column_does_not_take_real_values_from_another():
+    table = table_of(x=[-100, -100, *AMOUNTS[2:]], profit=[-100, -80, -60, 40, 250, 7] * 10)
+    dataset = prepare(table, Choices(split=100)).dataset
+    assert len(dataset.train.inputs) == COUNT
+    assert dataset.encoding.inputs[0].centre == pytest.approx(np.mean(AMOUNTS[2:]))
+
+
+def test_a_category_that_only_test_rows_have_is_no_obstacle():
+    table = table_of(x=AMOUNTS, note=["odd", *[""] * (COUNT - 1)], t=AMOUNTS)
+    datasets = [prepare(table, Choices(split=50, split_seed=seed)).dataset for seed in range(12)]
+    assert {each.train.inputs[:, 1].sum() for each in datasets} == {0, 1}
+
+
 def test_everything_that_is_assumed_is_said():
     marked = [-200, -200, *AMOUNTS[2:]]
     table = table_of(x=["12 kg", *AMOUNTS[1:]], kind=["c", *"ab" * 29, "A"], t=marked)
@@ -116,9 +130,9 @@ def test_everything_that_is_assumed_is_said():
     assert notes == [
         "-200 is taken to mark a gap, in 2 cells.",
         "In 'x', '12 kg' (line 2) is no number, and counts as a gap.",
-        "2 rows have no 't' to learn from (a blank, NA or the like), and cannot be used.",
         "In 'kind', letter case is ignored: 'a' is 'A'.",
         "In 'kind', 'c' comes only once. Is it a slip?",
+        "2 rows have no 't' to learn from (a blank, NA or the like), and cannot be used.",
     ]
     assert dataset.encoding.targets[0].centre > 20
     assert prepare(table, Choices(missing=(), split=100)).dataset.encoding.targets[0].centre == (

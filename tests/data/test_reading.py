@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from playground import InputError
 from playground.data.tables.choices import Choices, TableLimits
-from playground.data.tables.encoder import prepare
 from playground.data.tables.numbers import read_numbers
+from playground.data.tables.prepare import prepare
 from playground.data.tables.table import is_padding
 from tests.support.tables import as_csv, as_text, as_workbook, fruit, read
 
@@ -225,6 +225,7 @@ def test_a_file_that_cannot_be_used_is_refused_by_its_cause(words, data):
             TableLimits(0.001),
             as_csv([n % 9 * "x", n % 2] for n in range(60)),
         ),
+        ("characters in a sheet", TableLimits(1), as_workbook(a=[["x" * 30_000, 1]] * 99)),
         ("unpacks to 3 MB", TableLimits(1), zipped("xl/workbook.xml", bytes(3_000_000))),
     ],
 )

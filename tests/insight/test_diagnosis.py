@@ -28,6 +28,16 @@ def test_plateaus_and_noise_floors_raise_no_alarm(address):
     assert watch(drive(address), 450) is None
 
 
+@pytest.mark.parametrize(
+    ("more", "cause"), [("&init=zeros", "symmetry"), ("&l2=0.01", "penalty"), ("", "rate-low")]
+)
+def test_a_slow_textbook_network_is_explained_too(more, cause):
+    driver = drive(f"layers=2&activation=sigmoid&loss=squared&rate=0.1{more}")
+    assert watch(driver)["cause"] == cause
+    assert ("plateau" in progress(driver)["message"]) == (more == "")
+    assert remedy_works(driver, cause)
+
+
 def test_a_hopeless_run_stops_unless_it_was_told_to_go_on():
     for stop, plays in ("learned", False), ("never", True), ("100000000", True):
         driver = drive(f"layers=&stop={stop}")

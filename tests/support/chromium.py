@@ -1,10 +1,14 @@
 """Finding a Chromium for the browser tests, and fetching one if there is none."""
 
+import getpass
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+
+from filelock import FileLock
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
@@ -25,6 +29,7 @@ def _fetch():
 
 
 def launch(playwright):
-    if not _installed(playwright):
-        _fetch()
+    with FileLock(Path(tempfile.gettempdir(), f"nn-playground-{getpass.getuser()}.lock")):
+        if not _installed(playwright):  # Tests run in several processes, and one fetch will do.
+            _fetch()
     return playwright.chromium.launch(executable_path=_installed(playwright))

@@ -54,6 +54,7 @@ def test_a_saved_network_goes_on_and_predicts(run, tmp_path):
     assert "Left out  weight (as you chose)" in first
     assert "Baseline  35% right (Always fig)" in first
     assert "4-16-3, at epoch 25" in run("train a.nnp --epochs 5 --out a.nnp")
+    assert "would replace the table" in run("train a.nnp --out fruit.csv", fails=True)
     (tmp_path / "new.csv").write_text("skin;length;note\nrough;10,2;-5\nsmooth;4,0;=A1\n")
     rows = list(csv.reader(io.StringIO(run("predict a.nnp new.csv")), delimiter=";"))
     assert [row[:4] for row in rows] == [

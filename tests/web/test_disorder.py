@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from playground.data.catalogue import DATASETS
 from playground.data.tables.choices import Choices
-from playground.data.tables.encoder import prepare
+from playground.data.tables.prepare import prepare
 from playground.run.commands import Act
 from playground.run.presets import table_settings
 from playground.run.run import Run

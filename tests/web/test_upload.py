@@ -123,10 +123,27 @@ def test_rows_reach_a_room_its_forks_and_a_recording_only_if_ticked(server, conn
         assert (secret[:4].tobytes() in frames) == with_rows
 
     viewer.command("open", address=room)
-    owner.upload(as_csv(fruit(90)), choices=choices)
+    owner.upload(TABLE, choices=choices | {"split": 50})  # The tick was for other rows.
     owner.command("adopt")
     viewer.wait_for("study", tab="loss")
     assert not shows_rows(viewer.parts)
+
+
+def test_a_room_keeps_nothing_of_a_table_once_it_has_ended_or_moved_on(server, connect):
+    owner, viewer = train(connect(server.url), target="weight"), connect(server.url)
+    owner.command("present", key="c" * 32, with_rows=True)
+    viewer.command("open", address=owner.parts["invitation"]["url"].split("#")[1])
+    viewer.wait_for("progress", epoch=200)
+    assert "actual" in viewer.parts["answers"]
+    while "shares" not in owner.parts["importance"]:
+        owner.pull()
+    owner.command("present")
+    viewer.wait_for("tab", watching="ended")
+    assert "actual" not in viewer.parts["answers"]
+    viewer.command("fork")
+    assert rows_in(viewer) == 0
+    owner.command("set", values={"data": "xor"})
+    assert "shares" not in owner.parts["importance"]
 
 
 def test_a_public_server_reads_off_its_loop_within_lower_limits(launch, connect):

@@ -113,9 +113,11 @@ class Cells:
         least = float(np.nanmin(self.numbers)) if self.is_numeric else 0
         if least > -99 or not re.fullmatch(r"-(9{2,}(\.9+)?|[1-9]0{2,})", number_text(least)):
             return None
-        others = self.numbers[self.numbers > least]
-        is_apart = len(others) > 0 and others.min() > least / 4 and self.distinct > 3
-        return least if is_apart and self.present - len(others) > 1 else None
+        is_repeated = np.count_nonzero(self.numbers == least) > 1
+        return least if is_repeated and self.distinct > 3 and self.is_far_above(least) else None
+
+    def is_far_above(self, marker: float) -> bool:
+        return not ((self.numbers < marker / 4) & (self.numbers != marker)).any()
 
 
 def read_columns(

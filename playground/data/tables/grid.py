@@ -55,6 +55,7 @@ class Grid:
     filled: int
     """How many cells a row should have; the rest of `names` are for trailing separators."""
     notes: list[str] = field(default_factory=list)
+    skips_totals: bool = True
 
     def blocks(self) -> Iterator[tuple[pl.Series, pl.Series]]:
         """Each block's line numbers, and its cells row by row. `notes` is whole after the last."""
@@ -90,10 +91,12 @@ class Grid:
         is_header = _TRIMMED.str.strip_prefix("\ufeff") == self.header
         asides = [*alone.filter(is_remark)["line"], *block.filter(is_header)["line"]]
         rows = block.filter(~pl.col("line").is_in(asides)) if asides else block
-        if is_last:  # A word that also comes higher up is a category.
+        if is_last and self.skips_totals:  # A word that also comes higher up is a category.
             words = rows["text"].str.extract(_TOTAL).str.to_lowercase()
-            totals = (words.is_not_null() & words.is_unique()).reverse().cum_min().reverse()
-            asides, rows = [*asides, *rows.filter(totals)["line"]], rows.filter(~totals)
+            is_total, end = words.is_not_null() & words.is_unique(), len(rows)
+            while end and is_total[end - 1]:
+                end -= 1
+            asides, rows = [*asides, *rows["line"][end:]], rows[:end]
         skipped.add(pl.Series(sorted(asides)))
         return rows
 
@@ -163,7 +166,7 @@ def open_grid(
     width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
     for at, row in enumerate(takewhile(lambda row: re.match(r"#(\s|$)", " ".join(row)), rows)):
         # NumPy writes the names as a comment.
-        words = [row[0][1:].strip(), *row[1:]][len(row) > width :]
+        words = row[1:] if len(row) > width else [row[0][1:].strip(), *row[1:]]
         rows[at], lengths[at] = (words, width) if len(words) == width else (["#"], 1)
     start, header_at = find_header(rows, width)
     if choices.header and header_at is None:

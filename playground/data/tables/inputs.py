@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from playground.data.encoding import Categories, Encoding
-from playground.data.tables.choices import Choices, DecimalMark, TableLimits
+from playground.data.tables.choices import Choices, DecimalMark, TableLimits, digest_of
 from playground.data.tables.columns import Cells, read_columns
-from playground.data.tables.encoder import codes_of, encode, input_places
+from playground.data.tables.encoder import encode, unknown_labels
 from playground.data.tables.grid import Grid, open_grid, open_records
+from playground.data.tables.matching import places_of
 from playground.data.tables.numbers import decimal_marks
 from playground.data.tables.table import Table
 from playground.engine.memory import Floats
@@ -28,7 +29,7 @@ def _usual_mark(encoding: Encoding) -> DecimalMark:
 def encode_inputs(encoding: Encoding, columns: Sequence[Cells], doubts: Doubts) -> Floats:
     for column, cells in zip(encoding.inputs, columns, strict=True):
         if isinstance(column, Categories):
-            odd, why = cells.labels().filter(codes_of(cells, column) == -2), "was not in training"
+            odd, why = unknown_labels(cells, column), "was not in training"
         else:
             odd, why = cells.strays, "is no number"
         if len(odd):
@@ -37,7 +38,22 @@ def encode_inputs(encoding: Encoding, columns: Sequence[Cells], doubts: Doubts) 
 
 
 def open_for(encoding: Encoding, data: bytes, choices: Choices, limits: TableLimits) -> Grid:
-    return open_grid(open_records(data, choices, limits), choices, limits, _usual_mark(encoding))
+    """The network's own file is read as it was before, and another in the same code page."""
+    earlier = encoding.origin.choices if encoding.origin else Choices()
+    if encoding.origin and encoding.origin.digest == digest_of(data):
+        choices = earlier.model_copy(update=choices.model_dump(exclude_unset=True))
+    source = open_records(data, choices, limits)
+    if earlier.encoding and not choices.encoding and "1252" in (source.found.encoding or ""):
+        source = open_records(
+            data, choices.model_copy(update={"encoding": earlier.encoding}), limits
+        )
+    grid = open_grid(source, choices, limits, _usual_mark(encoding))
+    grid.skips_totals = False  # A row too many is harmless here, and "average" may be a category.
+    return grid
+
+
+def notes_on(doubts: Doubts) -> list[str]:
+    return [f"{each}, so it counts as a gap." for each in doubts.values()]
 
 
 def file_inputs(
@@ -45,7 +61,7 @@ def file_inputs(
 ) -> Iterator[tuple[pl.Series, Floats]]:
     """Each block's cells as they are written, and the network's inputs for them."""
     names = grid.names[: grid.filled]
-    places = input_places(encoding, names, has_header=bool(grid.found.header))
+    places = places_of(encoding, names, has_header=bool(grid.found.header))
     for _, cells in grid.blocks():
         columns = read_columns(grid.names, grid.marks, [cells])
         yield cells, encode_inputs(encoding, [columns[at] for at in places], doubts)
@@ -94,14 +110,14 @@ def python_table(given: Any, width: int = 0, usual: DecimalMark = ".") -> Table:
 def python_inputs(encoding: Encoding, given: Any, doubts: Doubts) -> Floats:
     table = python_table(given, len(encoding.inputs), _usual_mark(encoding))
     names = [each.name for each in table.columns]
-    places = input_places(encoding, names, has_header=bool(table.found.header))
+    places = places_of(encoding, names, has_header=bool(table.found.header))
     return encode_inputs(encoding, [table.columns[at] for at in places], doubts)
 
 
 def with_targets(encoding: Encoding, table: Table, targets: Any) -> Table:
     """Just the network's columns of a table, and these targets."""
     names = [each.name for each in table.columns]
-    places = input_places(encoding, names, has_header=bool(table.found.header))
+    places = places_of(encoding, names, has_header=bool(table.found.header))
     columns = [
         replace(table.columns[at], name=column.name)
         for at, column in zip(places, encoding.inputs, strict=True)
@@ -110,3 +126,14 @@ def with_targets(encoding: Encoding, table: Table, targets: Any) -> Table:
     if len(target.numbers) != len(table.lines):
         raise InputError(f"X has {len(table.lines)} rows, but y has {len(target.numbers)} values.")
     return replace(table, columns=[*columns, target], found=Choices(header=True))
+
+
+def typed_inputs(encoding: Encoding, cells: list[str]) -> Floats:
+    """One row. Unlike a file, it can be put right at once, so a doubt is an error."""
+    if len(cells) != len(encoding.inputs):
+        raise InputError(f"A row needs {len(encoding.inputs)} cells, one for each input column.")
+    row, doubts = dict(zip((each.name for each in encoding.inputs), cells, strict=True)), Doubts()
+    encoded: Floats = python_inputs(encoding, row, doubts)[0]
+    if doubts:
+        raise InputError(f"{next(iter(doubts.values()))}.")
+    return encoded

@@ -88,14 +88,19 @@ def _sniffed(lines: list[str]) -> str:
 def _separator(head: list[str], chosen: str | None) -> str:
     lines = [line for line in head if line.strip(" \t\r\n,;") and not line.startswith("#")] or head
     found = chosen or _sniffed(lines)
-    if not chosen and found in ", " and re.search(r"\d,\d+[ \t]+-?\d+,\d", lines[-1]):
-        return "\t" if "\t" in lines[-1] else " "  # The commas are decimal marks.
-    if found not in " \t" or chosen == "\t":
+    if chosen and chosen != " ":
+        return chosen
+    # The library knows nothing of runs of spaces, nor of decimal commas between them.
+    candidates = ["  ", " "]
+    if not chosen and found in (",", " ") and re.search(r"\d,\d+[ \t]+-?\d+,\d", lines[-1]):
+        candidates = ["\t", " "]
+    elif found not in (" ", "\t"):
         return found
-    # The library knows nothing of runs of spaces. Of equally tidy readings, the first wins.
-    has_spaced_numbers = re.search(r"(^|\t) *[-\d.]+ +[-\d.]+( |\t|$)", lines[-1])
-    others = [] if chosen else [";", ",", "|"] if has_spaced_numbers else ["\t", ";", ",", "|"]
-    return max([*others, "  ", " ", *"\t" * (not chosen)], key=lambda each: _tidiness(lines, each))
+    elif not chosen:
+        has_spaced_numbers = re.search(r"(^|\t) *[-\d.]+ +[-\d.]+( |\t|$)", lines[-1])
+        candidates = [";", ",", "|", *candidates]
+        candidates.insert(len(candidates) if has_spaced_numbers else 0, "\t")
+    return max(candidates, key=lambda each: _tidiness(lines, each))  # Of equals, the first.
 
 
 def _lines(text: io.TextIOWrapper) -> Iterator[str]:

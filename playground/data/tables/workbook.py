@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from functools import reduce
+from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
@@ -14,7 +15,9 @@ from playground.data.tables.records import GAP, Record, Records
 from playground.errors import InputError, either, refusal
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^>/]*>""")
+_FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^>/]{0,99}>""")
+_SHARED_CELL = re.compile(rb"""t=["']s["'][^>]{0,99}><v>(\d{1,9})<""")
+_STRINGS = "xl/sharedStrings.xml"
 _BLOCK_BYTES = 1 << 20
 _MOST_ROWS_OF_NOTES = 10
 
@@ -24,7 +27,6 @@ def is_workbook(data: bytes) -> bool:
 
 
 def _check_unpacked(data: bytes, limits: TableLimits) -> None:
-    """The reader lays a sheet out whole, so one far-off cell could cost gigabytes."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(
@@ -36,17 +38,30 @@ def _check_unpacked(data: bytes, limits: TableLimits) -> None:
                 f"The workbook unpacks to {size / 1e6:,.0f} MB; the limit is "
                 f"{limits.unpacked_bytes / 1e6:,.0f} MB. Save the sheet as CSV."
             )
+        has_strings = _STRINGS in archive.namelist()
+        lengths = (
+            [len(each) for each in archive.read(_STRINGS).split(b"</si>")] if has_strings else []
+        )
         for member in archive.infolist():
-            rows = columns = 0
             with archive.open(member) as part:  # It fails if the declared size is false.
-                while block := part.read(_BLOCK_BYTES):
-                    cells = _FILLED_CELL.findall(block) if "sheets/" in member.filename else []
-                    for letters in {letters for letters, _ in cells}:
-                        columns = max(columns, reduce(lambda n, at: 26 * n + at - 64, letters, 0))
-                    rows = max(rows, int(cells[-1][1]) if cells else 0)
-                    if rows * columns > limits.file_cells:
-                        advice = " Look for a stray cell far from the rest."
-                        raise past_limit("cells in a sheet", limits.file_cells, advice)
+                _check_sheet(part, lengths, limits)
+
+
+def _check_sheet(part: IO[bytes], string_lengths: list[int], limits: TableLimits) -> None:
+    """The reader lays a sheet out whole, with a copy of a shared string for each use of it."""
+    rows = columns = text = 0
+    while block := part.read(_BLOCK_BYTES):
+        cells = _FILLED_CELL.findall(block)
+        rows = max([rows, *map(int, {digits for _, digits in cells})])
+        for letters in {letters for letters, _ in cells}:
+            columns = max(columns, reduce(lambda number, at: 26 * number + at - 64, letters, 0))
+        if rows * columns > limits.file_cells:
+            advice = " Look for a stray cell far from the rest."
+            raise past_limit("cells in a sheet", limits.file_cells, advice)
+        uses = map(int, _SHARED_CELL.findall(block))
+        text += sum(string_lengths[at] for at in uses if at < len(string_lengths))
+        if text > limits.unpacked_bytes:
+            raise past_limit("characters in a sheet", limits.unpacked_bytes)
 
 
 def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -> CalamineSheet:

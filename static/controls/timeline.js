@@ -48,7 +48,10 @@ export function wireTimeline(element, store, send, epochAt) {
     event.preventDefault();
     rewind(to);
   });
-  undo.addEventListener("click", () => send({ type: "undo" }));
+  undo.addEventListener("click", () => {
+    send({ type: "undo" });
+    pin.focus(); // This button is about to go.
+  });
 
   /** @param {typeof pins} next */
   function setPins(next) {

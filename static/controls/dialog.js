@@ -31,13 +31,7 @@ export function wireDialog(dialog, store) {
   }
 
   const withRows = dialog.querySelector(".with-rows");
-  let digest = "";
-  store.watch(["data"], ({ data: { table } }) => {
-    if (!withRows) return;
-    withRows.toggleAttribute("hidden", !table?.hasRows);
-    if (table?.digest !== digest) find(withRows, "input", HTMLInputElement).checked = false;
-    digest = table?.digest ?? "";
-  });
+  store.watch(["data"], ({ data }) => withRows?.toggleAttribute("hidden", !data.table?.hasRows));
   store.watch(["tab"], ({ tab }) => {
     /** @type {NodeListOf<HTMLElement>} */
     const advice = dialog.querySelectorAll("[data-reach]");

@@ -57,24 +57,11 @@ def inputs_of(dataset: Dataset, given: Any) -> Floats:
     if _is_path(given):
         grid = inputs.open_for(encoding, read_file(given), Choices(), TableLimits())
         encoded = np.vstack([each for _, each in inputs.file_inputs(encoding, grid, doubts)])
+        notes = grid.notes
     else:
-        encoded = inputs.python_inputs(encoding, given, doubts)
-    for doubt in doubts.values():
-        _log.warning("%s, so it counts as a gap.", doubt)
-    return encoded
-
-
-def typed_inputs(encoding: Encoding, cells: list[str]) -> Floats:
-    """One row. Unlike a file, it can be put right at once, so a doubt is an error."""
-    from playground.data.tables import inputs
-
-    if len(cells) != len(encoding.inputs):
-        raise InputError(f"A row needs {len(encoding.inputs)} cells, one for each input column.")
-    doubts = inputs.Doubts()
-    row = {column.name: cell for column, cell in zip(encoding.inputs, cells, strict=True)}
-    encoded: Floats = inputs.python_inputs(encoding, row, doubts)[0]
-    for doubt in doubts.values():
-        raise InputError(f"{doubt}.")
+        encoded, notes = inputs.python_inputs(encoding, given, doubts), []
+    for note in *notes, *inputs.notes_on(doubts):
+        _log.warning("%s", note)
     return encoded
 
 
@@ -107,8 +94,8 @@ def rows_of(
     if not (X is None or dataset.table_encoding or _is_path(X)):
         raise InputError("Training needs y, the target for each row of X.")
 
-    from playground.data.tables.encoder import prepare_again
     from playground.data.tables.inputs import with_targets
+    from playground.data.tables.prepare import prepare_again
 
     encoding = dataset.encoding or plain_encoding(dataset)
     if X is None:

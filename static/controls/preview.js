@@ -74,7 +74,7 @@ export function wirePreview(dialog, choose) {
       if (state === "reading") return;
       plan.hidden = !columns;
       reading.hidden = !["ready", "failed"].includes(state) || upload.received < upload.size;
-      reading.open ||= /decimal mark|encoding|separator right/.test(upload.problem ?? "");
+      reading.open ||= state === "failed";
       find(dialog, ".sheet").hidden = sheets.length < 2;
       offer(control("sheet"), sheets);
       offer(control("target"), columns?.map(({ name }) => name) ?? []);
