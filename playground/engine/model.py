@@ -42,7 +42,8 @@ class Score:
 
 def as_table(array: NDArray[Any]) -> Floats:
     """The one kind of array that the kernels are compiled for."""
-    return np.require(array, np.float32, ["C", "W", "A", "E"])
+    table = np.asarray(array, np.float32)
+    return table if table.flags.carray else table.copy()
 
 
 class Model:

@@ -27,6 +27,13 @@ from tests.support import chromium
 from tests.support.client import Client
 from tests.support.server import COMMAND, Server
 
+TIME_LOAD = """() => {
+  let start;
+  addEventListener("change", () => { start = performance.now(); }, true);
+  new MutationObserver(() => { window.took = (performance.now() - start) / 1000; })
+    .observe(document.querySelector(".outline"), { childList: true });
+}"""
+
 
 def write_table(folder, rows, columns, classes=4, **dialect):
     random = np.random.default_rng(0)
@@ -92,7 +99,9 @@ def in_the_page(report, small, large):
             page.get_by_label("A table or a saved network").set_input_files(path)
             page.locator("#upload-adopt:enabled").wait_for()
 
-        report.at_most("page: 100,000 x 50 chosen to previewed", timed(load, large), 3, " s")
+        page.evaluate(TIME_LOAD)
+        load(large)
+        report.at_most("page: 100,000 x 50 chosen to previewed", page.evaluate("took"), 3, " s")
         page.click("#upload-adopt")
         report.at_most(
             "server's peak memory", peak_megabytes(psutil.Process(server.process.pid)), 500, " MB"
