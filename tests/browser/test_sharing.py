@@ -118,6 +118,9 @@ def test_a_class_follows_forks_and_keeps_its_room_through_a_reload_and_a_crash(o
     pupil.press("Fork this run")
     pupil.press("Add a hidden layer at position 2")
     pupil.expect_sizes("2,3,3,1")
+    assert (
+        len({pupil.page.locator(each).bounding_box()["y"] for each in ("#export", "#share")}) == 1
+    )
     teacher.expect_text("#room-state", "Presenting: 0 watching")
     pupil.page.reload()
     pupil.press("Back to the class")
