@@ -5,6 +5,15 @@
 const CONFIG = { staticPlot: true, displayModeBar: false, showSendToCloud: false };
 
 /**
+ * Each axis lists its shapes, and `relayout` only ever appends to that list: a megabyte a minute.
+ * @param {HTMLElement} element
+ */
+function forgetShapes(element) {
+  const { xaxis, yaxis } = Reflect.get(element, "_fullLayout");
+  for (const each of [xaxis, yaxis]) each?._shapeIndices?.splice(0);
+}
+
+/**
  * A figure that is redrawn whole, which takes several display frames, only when the theme or
  * something in `needs` has changed. Otherwise only its shapes are replaced, which is fast.
  * @param {HTMLElement} element
@@ -18,7 +27,10 @@ export function createFigure(element) {
     /** @type {typeof import("plotly.js")} */
     const Plotly = Reflect.get(window, "Plotly");
     if ([theme, ...needs].every((need, at) => need === drawnFor[at])) {
-      if (hadShapes || shapes.length > 0) Plotly.relayout(element, { shapes });
+      if (hadShapes || shapes.length > 0) {
+        forgetShapes(element);
+        Plotly.relayout(element, { shapes });
+      }
     } else {
       drawnFor = [theme, ...needs];
       const { layout, traces = [] } = describe();

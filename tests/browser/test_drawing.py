@@ -122,3 +122,15 @@ def test_every_control_has_a_sentence_of_help(open_tab):
     expect(tab.page.locator(".tooltip:visible")).to_have_text(
         "Go back to the same starting weights."
     )
+
+
+def test_plotly_keeps_nothing_from_one_frame_to_the_next(open_tab):
+    tab = open_tab("stop=never")
+    for epoch in range(1, 16):
+        tab.press("Step")
+        tab.expect_text("#epoch", str(epoch))
+    kept, shapes = tab.network.evaluate("""({ _fullLayout: { xaxis, yaxis, shapes } }) => [
+      [xaxis, yaxis].flatMap(Object.values).filter(Array.isArray).map((list) => list.length),
+      shapes.length,
+    ]""")
+    assert max(kept) <= 2 * shapes
