@@ -316,26 +316,33 @@ class Network:
         encoding = subject.run.dataset.encoding or plain_encoding(subject.run.dataset)
         return summary(subject.run, encoding) | {"notes": list(self._notes)}
 
-    def save(self, path: FilePath, *, with_rows: bool = False) -> None:
-        """Write all that `load` needs to go on. The rows stay behind, unless `with_rows`."""
-        write_file(path, EXPORTS[SAVED].write(self._subject(with_rows)))
+    def save(self, path: FilePath, *, with_rows: bool = False, force: bool = False) -> None:
+        """Write all that `load` needs to go on. The rows stay behind, unless `with_rows`.
 
-    def export(self, path: FilePath, *, with_rows: bool = False) -> None:
+        Only with `force` does it replace a file that is not the playground's own earlier output.
+        """
+        self._write(path, SAVED, with_rows=with_rows, force=force)
+
+    def export(self, path: FilePath, *, with_rows: bool = False, force: bool = False) -> None:
         """Write the form that the path's suffix names: .onnx, .py, .svg, .png, .csv or .html."""
         suffix = Path(path).suffix.lower().removeprefix(".")
         if suffix not in EXPORTS:
             raise refusal("The file's suffix", suffix, either(*EXPORTS))
-        write_file(path, EXPORTS[suffix].write(self._subject(with_rows)))
+        self._write(path, suffix, with_rows=with_rows, force=force)
 
-    def visualise(self, path: FilePath | None = None, *, with_rows: bool = False) -> None:
+    def visualise(
+        self, path: FilePath | None = None, *, with_rows: bool = False, force: bool = False
+    ) -> None:
         """Replay its training in a notebook or the browser; or write that page to `path`."""
-        page = EXPORTS["html"].write(self._subject(with_rows))
         if path is None:
-            show(page)
+            show(EXPORTS["html"].write(self._subject(with_rows)))
         else:
-            write_file(path, page)
+            self._write(path, "html", with_rows=with_rows, force=force)
 
     visualize = visualise
+
+    def _write(self, path: FilePath, kind: str, *, with_rows: bool, force: bool) -> None:
+        write_file(path, EXPORTS[kind].write(self._subject(with_rows)), kind, force=force)
 
     def _subject(self, with_rows: bool = False) -> Subject:
         with self._lock:

@@ -1,14 +1,25 @@
-"""Reading and writing people's files, with messages in place of the system's errors."""
+"""Reading and writing people's files, with messages in place of the system's errors.
 
+Writing never replaces a person's own file. The playground knows its earlier output by a checksum
+that it keeps in the user's state folder, so an exported script that has been edited is safe too.
+"""
+
+import hashlib
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from playground.data.tables.choices import TableLimits
+import platformdirs
+
+from playground.data.tables.choices import TableLimits, digest_of
 from playground.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+_SIGNATURES = {"nnp": b"NNPG", "onnx": b"\x08\x09\x12\x0dnn-playground"}
+"""Nobody edits these by hand, so their first bytes show that they are ours on any computer."""
 
 
 def read_file(path: FilePath, most: int | None = None) -> bytes:
@@ -22,8 +33,39 @@ def read_file(path: FilePath, most: int | None = None) -> bytes:
         raise InputError(f"Cannot read {str(path)!r}: {error.strerror}.") from None
 
 
-def write_file(path: FilePath, data: bytes) -> None:
-    """An earlier file stays whole unless the new one is."""
+def digest_of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _receipt(kind: str, digest: str) -> Path:
+    return platformdirs.user_state_path("nn-playground") / "written" / f"{digest}.{kind}"
+
+
+def _is_replaceable(target: Path, kind: str) -> bool:
+    if not target.is_file() or target.stat().st_size == 0:
+        return True
+    if kind in _SIGNATURES:
+        with target.open("rb") as file:
+            return file.read(64).startswith(_SIGNATURES[kind])
+    return _receipt(kind, digest_of_file(target)).exists()
+
+
+def check_replaceable(path: FilePath, kind: str, option: str = "force=True") -> None:
+    """Refuse, unless the path is free or holds our own unchanged output of this kind."""
+    with suppress(OSError):
+        if _is_replaceable(Path(path).expanduser(), kind):
+            return
+    raise InputError(
+        f"Cannot write {str(path)!r}: that would replace the table or other file there. "
+        f"Choose another name, or give {option} to replace it."
+    )
+
+
+def write_file(path: FilePath, data: bytes, kind: str, *, force: bool = False) -> None:
+    """An earlier file stays whole unless the new one is. `kind` is an export's suffix, or such."""
+    if not force:
+        check_replaceable(path, kind)
     target = Path(path).expanduser().resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}")
     try:
@@ -37,3 +79,8 @@ def write_file(path: FilePath, data: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {str(path)!r}: {error.strerror}.") from None
+    if kind not in _SIGNATURES:
+        receipt = _receipt(kind, digest_of(data))
+        with suppress(OSError):  # The file then needs `force` next time, which loses nothing.
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            receipt.touch()

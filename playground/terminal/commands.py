@@ -14,16 +14,17 @@ from typing import Any
 from playground.data.tables.choices import Choices, TableLimits
 from playground.errors import InputError
 from playground.formats.exports import EXPORTS, SAVED
-from playground.formats.files import read_file, write_file
+from playground.formats.files import check_replaceable, digest_of_file, read_file, write_file
 from playground.frames.verdict import loss_text
 from playground.network import Network
+from playground.run.run import Run
 from playground.run.snapshot import is_snapshot, restore
 from playground.terminal.display import clear_progress, report_text, show_progress
 from playground.terminal.flags import READING, TUNING
 
 _FIRST_TIME_ONLY = ("target", "task", "seed", "ignore", "numbers", "categories", "missing", "split")
-_FOREIGN = (".xlsx", ".xls", ".pdf", ".jpg", ".jpeg", ".json", ".pt", ".pth", ".h5", ".pkl")
-_LOSS_HEADER = b"epoch,loss,"
+_FOREIGN = (".xlsx", ".xls", ".parquet", ".arff", ".gz", ".pdf", ".jpg", ".jpeg", ".json", ".pt", ".pth", ".h5", ".pkl")
+_PREDICTIONS = "predictions"
 _SECONDS_PER_STEP = 0.1
 _INTERRUPTED = 130
 
@@ -37,22 +38,28 @@ def _suffix(path: str) -> str:
     return suffix if suffix in EXPORTS else SAVED
 
 
-def _check_out(path: str) -> Path:
+def _check_out(path: str, kind: str, *, force: bool) -> None:
     """Before the work, so that a slip does not cost it."""
     target = Path(path).expanduser()
     if target.is_dir() or not target.parent.is_dir():
         raise InputError(f"Cannot write {path!r}: it needs a file's name, in a folder that exists.")
     if target.suffix.lower() in _FOREIGN:
         raise InputError(f"Cannot write {path!r}: the playground makes no {target.suffix} files.")
-    return target
+    if not force:
+        check_replaceable(path, kind, "--force")
 
 
-def _may_be_a_table(path: str) -> bool:
-    """Whether a file that `train` would replace is other than one of its own making."""
-    if _suffix(path) not in (SAVED, "csv") or not Path(path).is_file():
-        return False
-    start = read_file(path, most=len(_LOSS_HEADER))
-    return bool(start) and not is_snapshot(start) and start != _LOSS_HEADER
+def _check_not_read(path: str, options: Namespace, run: Run) -> None:
+    """Earlier predictions may have become the rows to predict for, or the network's own table."""
+    target = Path(path).expanduser()
+    if target.is_file() and not options.force:
+        given = Path(options.file).expanduser()
+        is_given = given.exists() and target.samefile(given)
+        if is_given or digest_of_file(target) == run.dataset.digest:
+            raise InputError(
+                f"Cannot write {path!r}: that would replace a table that the network reads. "
+                "Choose another name, or give --force to replace it."
+            )
 
 
 def _is_saved(path: str) -> bool:
@@ -97,10 +104,7 @@ def _train(net: Network, epochs: int) -> bool:
 def train(options: Namespace) -> int:
     logging.getLogger("playground").setLevel(logging.ERROR)  # The report has the same notes.
     for path in options.out:
-        if _may_be_a_table(str(_check_out(path))):
-            raise InputError(
-                f"Cannot write {path!r}: that would replace the table or other file there."
-            )
+        _check_out(path, _suffix(path), force=options.force)
     try:
         net = _network(options)
         is_whole = _train(net, net.usual_epochs if options.epochs is None else options.epochs)
@@ -112,7 +116,7 @@ def train(options: Namespace) -> int:
         clear_progress()
     for path in options.out:
         write = net.save if _suffix(path) == SAVED else net.export
-        write(path, with_rows=options.with_rows)
+        write(path, with_rows=options.with_rows, force=options.force)
     written = [f"{path} ({EXPORTS[_suffix(path)].label})" for path in options.out]
     print(json.dumps(net.report()) if options.json else report_text(net.report(), written))
     return 0 if is_whole else _INTERRUPTED
@@ -121,10 +125,10 @@ def train(options: Namespace) -> int:
 def predict(options: Namespace) -> int:
     from playground.formats.predictions import predictions
 
-    inputs = [Path(each).expanduser().resolve() for each in (options.file, options.network)]
-    if options.out and _check_out(options.out).resolve() in inputs:
-        raise InputError(f"Cannot write {options.out!r}: that would replace a file that it reads.")
     run, choices = restore(read_file(options.network)), Choices.checked(_given(options, READING))
+    if options.out:
+        _check_out(options.out, _PREDICTIONS, force=options.force)
+        _check_not_read(options.out, options, run)
     try:
         progress = partial(show_progress, "Predicting")
         text, notes = predictions(run, read_file(options.file), choices, TableLimits(), progress)
@@ -133,7 +137,7 @@ def predict(options: Namespace) -> int:
     for note in notes:
         print(note, file=sys.stderr)
     if options.out:
-        write_file(options.out, text)
+        write_file(options.out, text, _PREDICTIONS, force=options.force)
     else:
         sys.stdout.buffer.write(text.decode("utf-8-sig").encode())
     return 0

@@ -31,6 +31,11 @@ def whole(what: str, least: int, most: int) -> Callable[[str], int]:
     return read
 
 
+def _add_force(parser: Parser) -> None:
+    text = "let --out replace a file that is not the playground's own earlier output"
+    parser.add_argument("--force", action="store_true", help=text)
+
+
 def _add_reading(parser: Parser) -> None:
     group = parser.add_argument_group("reading (each is worked out from the file if left out)")
     group.add_argument("--sheet", help="a workbook's sheet, by name or by number from 1")
@@ -60,6 +65,7 @@ def train_parser() -> Parser:
         "network, as in net.nnp; may be repeated",
     )
     add("--with-rows", action="store_true", help="put the rows in a saved network or a recording")
+    _add_force(parser)
     add("--table", metavar="FILE", help="the table on which a saved network goes on")
     add("--json", action="store_true", help="print the report as JSON")
     columns = parser.add_argument_group("columns (the first three may be repeated)")
@@ -85,5 +91,6 @@ def predict_parser() -> Parser:
     parser.add_argument("network", metavar="NETWORK", help="a saved network")
     parser.add_argument("file", metavar="FILE", help="a table with the network's input columns")
     parser.add_argument("--out", metavar="FILE", help="where to write the CSV (default: print it)")
+    _add_force(parser)
     _add_reading(parser)
     return parser

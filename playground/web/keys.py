@@ -16,5 +16,10 @@ def public_id(key: str) -> str:
     return base64.b32encode(hashlib.sha256(key.encode()).digest()[:10]).decode().lower()
 
 
+def next_key(key: str, body: bytes) -> str:
+    """For another link, when `key` owns one already. Only the holder of `key` can work it out."""
+    return hashlib.sha256(key.encode() + body).hexdigest()[:32]
+
+
 def is_id(text: str) -> bool:
     return re.fullmatch("[a-z2-7]{16}", text) is not None

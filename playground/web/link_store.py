@@ -45,7 +45,7 @@ class StoreDownError(InputError):
     """The database cannot be reached; what it holds may well be intact."""
 
 
-def _allow_any(_growth: int) -> None:
+def _allow_any(_size: int) -> None:
     pass
 
 
@@ -89,14 +89,18 @@ class LinkStore:
 
     def put(
         self, id_: str, body: bytes, preview: Preview, allow: Callable[[int], None] = _allow_any
-    ) -> None:
-        """Store a link, or replace the one with this id. `allow` may refuse the added bytes."""
+    ) -> bool:
+        """Store a link, unless its id holds another: a stored link never changes.
+
+        Returns whether the id now holds this body. `allow` may refuse the added bytes.
+        """
         title, description = (text.replace("\0", "") for text in preview)  # PostgreSQL has no NUL.
         size = len(body) + len(f"{title}{description}".encode()) + _BYTES_PER_ROW
         with self._transaction() as database:
             database.execute(_STORE.update().values(version=_VERSION))
-            old_size = database.scalar(sql.select(_LINKS.c.size).filter_by(id=id_)) or 0
-            database.execute(_LINKS.delete().where(_LINKS.c.id == id_))
+            earlier: bytes | None = database.scalar(sql.select(_LINKS.c.body).filter_by(id=id_))
+            if earlier is not None:
+                return earlier == body
             used = database.scalar(sql.select(sql.func.sum(_LINKS.c.size))) or 0
             if used + size > self._most_bytes:
                 log.warning("The link store is full, at %.1f MB.", used / 1e6)
@@ -104,9 +108,10 @@ class LinkStore:
                     "This server's link store is full, so it cannot take a new link; the ones "
                     "that it holds still open. A link that plays from the start needs no store."
                 )
-            allow(max(0, size - old_size))
+            allow(size)
             row = {"id": id_, "title": title, "description": description, "size": size}
             database.execute(_LINKS.insert().values(**row, body=body))
+        return True
 
     def get(self, id_: str) -> bytes | None:
         with self._transaction() as database:
@@ -119,9 +124,12 @@ class LinkStore:
             row = database.execute(query).first()
         return Preview(*row) if row else None
 
-    def delete(self, id_: str) -> None:
+    def delete(self, id_: str) -> int:
+        """Returns the bytes that are freed."""
         with self._transaction() as database:
+            size: int | None = database.scalar(sql.select(_LINKS.c.size).filter_by(id=id_))
             database.execute(_LINKS.delete().where(_LINKS.c.id == id_))
+        return size or 0
 
     @contextmanager
     def _transaction(self) -> Iterator[sql.Connection]:

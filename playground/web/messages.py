@@ -117,7 +117,10 @@ class Matrices(Message):
 
 
 class Share(Message, Caption):
-    """Make a link. If it has to be stored, or is to be `short`, then `key` owns it."""
+    """Make a link. If it has to be stored, or is to be `short`, then `key` owns it.
+
+    If `key` owns a different link already, that stays as it is, and the reply has a new key.
+    """
 
     type: Literal["share"]
     key: _Key

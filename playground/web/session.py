@@ -11,7 +11,6 @@ from playground.run.commands import Act
 from playground.run.edits import check_index
 from playground.web import messages
 from playground.web.errand import Errand
-from playground.web.keys import public_id
 from playground.web.messages import (
     Announce,
     Ask,
@@ -145,7 +144,7 @@ class Session:
                 )
                 self.outbox.add_to_reply(packet("share", fields))
             case Unshare():
-                self._sharing.store.delete(public_id(message.key))
+                self._sharing.unshare(message.key, self._seat.address)
                 self.outbox.add_to_reply(packet("unshared", {"key": message.key}))
             case Present():
                 tab.present(message.key, with_rows=message.with_rows)

@@ -1,6 +1,7 @@
 """What the Share dialog shows: a link to a run, and who can open it for how long."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import isinf
 from typing import Any, Literal
 
@@ -23,7 +24,7 @@ from playground.run.run import Run
 from playground.run.snapshot import check_rows_fit
 from playground.web.allowance import Allowance
 from playground.web.hosting import Hosting
-from playground.web.keys import is_id, public_id
+from playground.web.keys import is_id, next_key, public_id
 from playground.web.link_store import LinkStore, Preview
 from playground.web.messages import Share
 
@@ -86,16 +87,20 @@ class Sharing:
             url = start + inline
             details = {"promise": "The whole run is inside this link, so it needs no storage."}
         else:
-            body, id_ = (
-                write_link(run, caption, playback, with_rows=with_rows),
-                public_id(request.key),
-            )
+            body, key = write_link(run, caption, playback, with_rows=with_rows), request.key
             preview = Preview(title, caption.note[:300] or summary(run))
-            self.store.put(id_, body, preview, lambda growth: self._charge(address, growth))
-            url = f"{site.url}s/{id_}"
-            details = {"promise": self._promise, "key": request.key, "qr": qr_code(url)}
+            while not self.store.put(public_id(key), body, preview, partial(self._charge, address)):
+                key = next_key(key, body)
+            url = f"{site.url}s/{public_id(key)}"
+            details = {"promise": self._promise, "key": key, "qr": qr_code(url)}
         embed = _EMBED.format(url, title)
         return {"url": url, "title": caption.title or summary(run), "embed": str(embed), **details}
+
+    def unshare(self, key: str, address: str) -> None:
+        """Editing a title stores one draft after another, so a deleted link is paid back."""
+        freed = self.store.delete(public_id(key))
+        if allowance := self._allowances.get(address):
+            allowance.spend(-freed)
 
     def fetch(self, id_: str) -> Link:
         body = self.store.get(id_) if is_id(id_) else None

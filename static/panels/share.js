@@ -23,31 +23,18 @@ export function mount(element, store, send) {
   const stored = storedLinks(find(dialog, ".stored"), (key) => send({ type: "unshare", key }));
   const open = wireDialog(dialog, store);
 
-  // Edits rewrite one stored link until it may have been given to someone: copied, shown as a
-  // QR code, or left behind. From then on that
-  // link must stay as it is, so anything different gets a new key.
+  // A stored link never changes, so each edit stores another. The one before is deleted only
+  // while it is a draft: one that has not been copied, opened, shown as a QR code or left behind.
   let key = newKey();
-  let mayBeOut = false;
-  /** @type {unknown[]} */
-  let keyIsFor = [];
-  /** @type {unknown[]} */
-  let run = [];
+  let [shown, draft] = ["", ""];
+  const givenOut = new Set();
   let timer = 0;
-  let isStored = false;
   const hiders = [...find(dialog, "#share-hide").querySelectorAll("input")];
   const hidden = () =>
     hiders
       .filter((box) => box.checked)
       .map((box) => box.value)
       .join();
-  const subject = () => [
-    title.value,
-    note.value,
-    fromStart.checked,
-    withRows.checked,
-    hidden(),
-    ...run,
-  ];
 
   /** @param {string} [text] */
   function clear(text = "") {
@@ -60,9 +47,6 @@ export function mount(element, store, send) {
   function request() {
     clearTimeout(timer);
     timer = 0;
-    if (mayBeOut && subject().some((each, at) => each !== keyIsFor[at])) {
-      [key, mayBeOut, isStored] = [newKey(), false, false];
-    }
     const options = { from_start: fromStart.checked, short: short.checked, hide: hidden() };
     send({
       type: "share",
@@ -87,16 +71,20 @@ export function mount(element, store, send) {
     clearTimeout(timer);
     timer = setTimeout(request, TYPING_PAUSE_MS);
   });
+  function giveOut() {
+    givenOut.add(draft);
+    draft = "";
+  }
   for (const type of ["copy", "close"]) {
     dialog.addEventListener(type, () => {
       clearTimeout(timer);
-      mayBeOut = true;
+      giveOut();
     });
   }
+  for (const type of ["pointerdown", "keydown", "click"]) {
+    find(dialog, ".stored").addEventListener(type, giveOut);
+  }
 
-  store.watch(["network", "setup", "progress"], ({ network, setup, progress }) => {
-    run = [network, setup, progress.epoch];
-  });
   let given = "";
   store.watch(["caption"], ({ caption }) => {
     // A new connection sends the same caption again, which must not undo what has been typed.
@@ -105,21 +93,20 @@ export function mount(element, store, send) {
     given = JSON.stringify(caption);
   });
   store.watch(["share"], ({ share }) => {
-    keyIsFor = subject();
     if (share.key) stored.add({ key: share.key, url: share.url, title: share.title });
-    else if (isStored && !mayBeOut) send({ type: "unshare", key }); // A draft that nobody has.
-    isStored = Boolean(share.key);
+    if (draft && draft !== share.key) send({ type: "unshare", key: draft });
+    shown = share.key ?? "";
+    draft = givenOut.has(shown) ? "" : shown;
     if (timer) return; // Already out of date.
     [link.value, embed.value] = [share.url, share.embed];
     setText(promise, share.promise);
     if (share.qr) Object.assign(qr, { src: share.qr, hidden: !short.checked });
-    mayBeOut ||= short.checked;
+    if (short.checked) giveOut();
   });
   store.watch(["unshared"], ({ unshared }) => {
     stored.remove(unshared.key);
-    if (unshared.key !== key) return;
-    key = newKey();
-    if (!link.value.includes("#")) clear("The link is deleted.");
+    key = newKey(); // So that a deleted link's address is never used for another.
+    if (unshared.key === shown) clear("The link is deleted.");
   });
   store.watch(["connection"], ({ connection }) => {
     if (connection === "online" && dialog.open && !link.value) request();
