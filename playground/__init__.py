@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from playground.errors import DivergedError, InputError
+from playground.errors import DivergedError, InputError, LearningWarning
 
 if TYPE_CHECKING:
     from playground.network import Network
 
-__all__ = ["DivergedError", "InputError", "Network"]
+__all__ = ["DivergedError", "InputError", "LearningWarning", "Network"]
 
 
 def __getattr__(name: str) -> Any:

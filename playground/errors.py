@@ -11,6 +11,10 @@ class DivergedError(ArithmeticError):
     """Training overflowed. The network keeps its last finite weights."""
 
 
+class LearningWarning(UserWarning):
+    """Training ended no better than giving one constant answer. The message names the cause."""
+
+
 def refusal(name: str, value: object, allowed: str) -> InputError:
     return InputError(f"{name} cannot be {reprlib.repr(value)}: it must be {allowed}.")
 

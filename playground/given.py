@@ -5,6 +5,8 @@ The table reader is imported only where it is needed, since Polars is slow to lo
 
 import logging
 import os
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +15,16 @@ import numpy as np
 from playground.data import features
 from playground.data.arrays import read_inputs, read_rows
 from playground.data.dataset import Dataset
-from playground.data.encoding import Encoding
-from playground.data.own_rows import plain_encoding
+from playground.data.encoding import LONGEST_TEXT, Encoding, Origin, Task
+from playground.data.own_rows import plain_encoding, raw_encoding
+from playground.data.scaling import PLAIN
 from playground.data.tables.choices import Choices, Progress, TableLimits, digest_of
+from playground.data.tables.matching import is_nameless, places_of
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 from playground.errors import InputError
-from playground.formats.files import read_file
+from playground.formats.files import digest_of_file, read_file
+from playground.run.run import Run
 from playground.run.snapshot import is_snapshot
 
 if TYPE_CHECKING:
@@ -32,8 +37,11 @@ def _is_path(given: object) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
-def open_table(given: Any, choices: Choices, progress: Progress = lambda _: None) -> "Table":
-    from playground.data.tables.inputs import python_table
+def open_table(
+    given: Any, choices: Choices, progress: Progress = lambda _: None, origin: Origin | None = None
+) -> "Table":
+    """If it is the file of `origin`, it is read as it was then."""
+    from playground.data.tables.memory import python_table
     from playground.data.tables.table import read_table
 
     if not _is_path(given):
@@ -41,19 +49,50 @@ def open_table(given: Any, choices: Choices, progress: Progress = lambda _: None
     data = read_file(given)
     if is_snapshot(data):
         raise InputError("That file is a saved network, not a table. Open it with Network.load.")
-    return read_table(data, Path(given).name, choices, TableLimits(), progress)
+    if origin and origin.digest == digest_of(data):
+        choices = origin.choices
+    code_page = origin.code_page if origin else None
+    return read_table(data, Path(given).name, choices, TableLimits(), progress, code_page)
 
 
 def _raw_width(dataset: Dataset) -> int:
     return len(features.raw_names(dataset.features)) or int(dataset.train.inputs.shape[1])
 
 
+def _column_names(given: Any, width: int) -> list[str]:
+    """Of a data frame, a dict of columns or one row of either; none unless all are text."""
+    if isinstance(given, np.ndarray | list):
+        return []
+    is_keyed = isinstance(given, Mapping) or (hasattr(given, "keys") and width > 1)
+    names = list(getattr(given, "columns", given.keys() if is_keyed else ()))
+    are_text = all(isinstance(each, str) for each in names)
+    return names if are_text and len(set(map(str.lower, names))) == len(names) else []
+
+
+def _in_order(dataset: Dataset, given: Any) -> Any:
+    """Named columns, as an array in the order in which the network first met those names."""
+    names = _column_names(given, _raw_width(dataset))
+    if not names:
+        return given
+    places: Any = range(len(names))
+    if dataset.encoding and not dataset.features:
+        places = places_of(dataset.encoding, [_tidy(each) for each in names], has_header=True)
+    return np.array([given[names[at]] for at in places]).T
+
+
+def _tidy(name: str) -> str:
+    return " ".join(name.split())[:LONGEST_TEXT]
+
+
 def inputs_of(dataset: Dataset, given: Any) -> Floats:
+    """The network's own inputs for these raw rows."""
     if not (dataset.table_encoding or _is_path(given)):
-        return features.encode(read_inputs(given, _raw_width(dataset)), dataset.features)
+        raw, scaling = read_inputs(_in_order(dataset, given), _raw_width(dataset)), dataset.scaling
+        is_scaled = scaling is not PLAIN and not scaling.inputs.is_plain
+        return features.encode(scaling.inputs.apply(raw) if is_scaled else raw, dataset.features)
     from playground.data.tables import inputs
 
-    encoding, doubts = dataset.encoding or plain_encoding(dataset), inputs.Doubts()
+    encoding, doubts = raw_encoding(dataset), inputs.Doubts()
     if _is_path(given):
         grid = inputs.open_for(encoding, read_file(given), Choices(), TableLimits())
         encoded = np.vstack([each for _, each in inputs.file_inputs(encoding, grid, doubts)])
@@ -62,51 +101,74 @@ def inputs_of(dataset: Dataset, given: Any) -> Floats:
         encoded, notes = inputs.python_inputs(encoding, given, doubts), []
     for note in *notes, *inputs.notes_on(doubts):
         _log.warning("%s", note)
-    return encoded
+    return features.encode(encoded, dataset.features)
 
 
-def _own_table(encoding: Encoding | None, folder: Path) -> "Table":
+def _own_table(origin: Origin | None, folder: Path) -> Path:
     """A saved network's table, if the very same file lies beside it or in the working folder."""
-    origin = encoding and encoding.origin
     if not (origin and origin.name):
         raise InputError("This network has no rows to train on. Give it some.")
-
     for path in (each / Path(origin.name).name for each in (folder, Path())):
-        if path.is_file() and digest_of(read_file(path)) == origin.digest:
-            return open_table(path, origin.choices)
+        if path.is_file() and digest_of_file(path) == origin.digest:
+            return path
     raise InputError(
         f"This network was saved without its rows, and {origin.name!r} is not beside it unchanged. "
         "Give the table to train(), or with --table."
     )
 
 
+def _of_arrays(dataset: Dataset, X: Any, y: Any, output: str) -> Dataset:
+    sizes, task = (_raw_width(dataset), dataset.train.targets.shape[1]), dataset.task
+    if output == "sigmoid" and task == "flags" and sizes[1] > 1 and np.ndim(y) == 1:
+        task = "classes"  # Class numbers ask for one winner, whatever the outputs are.
+    inputs, targets = read_rows(_in_order(dataset, X), y, sizes, task, output)
+    rows = Rows(features.encode(inputs, dataset.features), targets)
+    encoding, names = dataset.encoding, _column_names(X, sizes[0])
+    if len(names) == sizes[0] and (not encoding or is_nameless(encoding)) and not dataset.features:
+        in_order = places_of(encoding, names, has_header=True) if encoding else range(len(names))
+        encoding = Encoding.plain([_tidy(names[at]) for at in in_order], sizes[1], task)
+    bare = Dataset(rows, dataset.task, features=dataset.features, encoding=encoding)
+    return with_task(bare, task)
+
+
+def with_task(dataset: Dataset, task: Task) -> Dataset:
+    """For arrays, whose several outputs may have one winner or be independent."""
+    if task == dataset.task:
+        return dataset
+    encoding = dataset.encoding
+    if encoding:
+        plain = Encoding.plain(["x"], dataset.train.targets.shape[1], task)
+        encoding = encoding.changed(targets=plain.targets, task=task)
+    return replace(dataset, task=task, encoding=encoding, source=None, plane=None)
+
+
 def rows_of(
-    dataset: Dataset, X: Any, y: Any, output: str, folder: Path
+    run: Run, dataset: Dataset, X: Any, y: Any, output: str, folder: Path
 ) -> tuple[Dataset, list[str]]:
-    """The data set that `Network.train` is to use, and notes on it."""
-    if X is None and y is None and dataset.has_rows:
-        return dataset, []
+    """The new rows that `Network.train` is to use in place of `dataset`, and notes on them.
+
+    The rows of arrays are raw, whatever scaling their encoding has.
+    """
     if y is not None and not dataset.table_encoding:
-        sizes = _raw_width(dataset), dataset.train.targets.shape[1]
-        inputs, targets = read_rows(X, y, sizes, dataset.task, output)
-        rows = Rows(features.encode(inputs, dataset.features), targets)
-        return Dataset(rows, dataset.task, features=dataset.features), []
+        return _of_arrays(dataset, X, y, output), []
     if not (X is None or dataset.table_encoding or _is_path(X)):
         raise InputError("Training needs y, the target for each row of X.")
 
-    from playground.data.tables.inputs import with_targets
+    from playground.data.tables.memory import python_table, python_targets
     from playground.data.tables.prepare import prepare_again
 
-    encoding = dataset.encoding or plain_encoding(dataset)
-    if X is None:
-        table = _own_table(dataset.encoding, folder)
-    elif y is not None:
-        table = with_targets(encoding, open_table(X, Choices()), y)
+    encoding, targets = dataset.encoding or plain_encoding(dataset), None
+    origin = encoding.origin
+    if y is None or _is_path(X):
+        table = open_table(_own_table(origin, folder) if X is None else X, Choices(), origin=origin)
     else:
-        origin = encoding.origin
-        is_same = origin and _is_path(X) and digest_of(read_file(X)) == origin.digest
-        table = open_table(X, origin.choices if origin and is_same else Choices())
-    prepared, notes = prepare_again(table, encoding, output, holds_back=y is None)
+        table = python_table(X, len(encoding.inputs))
+    if y is not None:
+        targets = python_targets([each.name for each in encoding.targets], y, len(table.lines))
+    if encoding.is_of_arrays:
+        encoding = encoding.with_scaling(PLAIN)
+    is_trained = not run.is_untouched
+    prepared, notes = prepare_again(table, encoding, output, is_trained=is_trained, targets=targets)
     for note in notes if y is None else ():
         _log.warning("%s", note)
     return prepared, notes

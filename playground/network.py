@@ -1,33 +1,39 @@
 """`Network`: the playground's engine for Python programs."""
 
 import logging
-import operator
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
 from threading import Lock
-from typing import Any, Literal, Self, SupportsIndex, TypedDict, Unpack
+from typing import Any, Literal, Self, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from playground.data.arrays import read_like
+from playground.arguments import Arrays, Learning, Tuning, given_settings, table_choices, whole
 from playground.data.dataset import Dataset
 from playground.data.encoding import Task, winners
-from playground.data.own_rows import no_rows, plain_encoding
-from playground.data.tables.choices import Choices, Progress
+from playground.data.own_rows import far_note, no_rows
+from playground.data.scaling import is_far
+from playground.data.tables.choices import Progress
 from playground.engine.memory import Floats
-from playground.errors import DivergedError, InputError, either, refusal
+from playground.errors import DivergedError, InputError, LearningWarning, either, refusal
 from playground.formats.exports import EXPORTS, SAVED
 from playground.formats.files import FilePath, read_file, write_file
 from playground.formats.subject import Subject
 from playground.frames.verdict import divergence
-from playground.given import inputs_of, open_table, rows_of
-from playground.insight.report import summary
-from playground.run.assembly import output_of
+from playground.given import inputs_of, open_table, rows_of, with_task
+from playground.insight.checkup import not_learning, unscaled
+from playground.insight.report import suggestion_text, summary
+from playground.insight.tuning import tuned
+from playground.rescaling import RawWeights
+from playground.run.assembly import check, output_of
 from playground.run.commands import Act, Insert, Remove, Reshape, Resize, Set
+from playground.run.data_settings import MAX_SEED
 from playground.run.diary import Diary
-from playground.run.presets import table_settings, usual_rate
+from playground.run.presets import suggested_for, table_settings, usual_rate
 from playground.run.run import Run
 from playground.run.settings import Settings
 from playground.run.snapshot import restore
@@ -38,51 +44,9 @@ MAX_EPOCHS_PER_CALL = 10**9
 
 # About 20 ms: long enough to hide Python's overhead, short enough for Ctrl-C.
 _WORK_PER_SLICE = 150_000_000
+_FEWEST_EPOCHS_JUDGED = 10
 
 _log = logging.getLogger("playground")
-
-
-def _whole(name: str, value: int, limits: tuple[int, int] | None = None) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise refusal(name, value, "a whole number") from None
-    if limits and not limits[0] <= number <= limits[1]:
-        raise refusal(name, number, "from {:,} to {:,}".format(*limits))
-    return number
-
-
-class _Learning(TypedDict, total=False):
-    learning_rate: float | None
-    batch_size: int | Literal["full"] | None
-    optimizer: Literal["sgd", "momentum", "rmsprop", "adam"] | None
-    gradients: Literal["mean", "sum"] | None
-    shuffle: bool | None
-    l1: float | None
-    l2: float | None
-    dropout: float | None
-    biases: bool | None
-    loss: Literal["auto", "cross-entropy", "squared"] | None
-    output: Literal["auto", "sigmoid", "softmax", "tanh", "linear"] | None
-
-
-class Tuning(_Learning, total=False):
-    """What can change without losing the weights. None leaves a setting as it is."""
-
-    activation: str | Sequence[str] | None
-
-
-def _given(tuning: Mapping[str, Any]) -> dict[str, Any]:
-    if unknown := tuning.keys() - Tuning.__optional_keys__:
-        raise refusal("A setting's name", min(unknown), either(*Tuning.__annotations__))
-    return {name: value for name, value in tuning.items() if value is not None}
-
-
-class Arrays(tuple[Floats, ...]):
-    """One array for each layer. Assigning to one writes into it, since the engine holds it too."""
-
-    def __setitem__(self, layer: SupportsIndex, values: ArrayLike) -> None:
-        self[layer][:] = read_like(values, self[layer])
 
 
 class Network:
@@ -106,10 +70,10 @@ class Network:
         task: Literal["classification", "regression"] = "classification",
         init: str = "auto",
         start_bias: float | Literal["random"] = 0,
-        **tuning: Unpack[_Learning],
+        **tuning: Unpack[Learning],
     ) -> None:
-        inputs = _whole("inputs", inputs, (1, MAX_INPUTS_OR_OUTPUTS))
-        outputs = _whole("outputs", outputs, (1, MAX_INPUTS_OR_OUTPUTS))
+        inputs = whole("inputs", inputs, (1, MAX_INPUTS_OR_OUTPUTS))
+        outputs = whole("outputs", outputs, (1, MAX_INPUTS_OR_OUTPUTS))
         if task not in ("classification", "regression"):
             raise refusal("task", task, "classification or regression")
         has_winner = outputs > 1 and tuning.get("output") != "sigmoid"
@@ -120,21 +84,22 @@ class Network:
             "init": init,
             "start_bias": start_bias,
         }
-        values |= _given(tuning)
+        values |= given_settings(tuning)
         settings = Settings.checked({**values, "seed": seed, "data": None, "stop": "never"})
         if "learning_rate" not in values:
             settings = settings.changed({"learning_rate": usual_rate(settings, kind)})
         run = Run(settings, Dataset(no_rows(inputs, outputs), kind))
-        run.chosen = set(values)
+        run.chosen, run.scales_arrays = set(values), "learning_rate" not in values
         self.__setstate__((run, Diary(), []))
 
     @classmethod
     def from_table(
         cls,
         table: Any,
-        target: str | int | None = None,
+        target: str | int | Sequence[str | int] | None = None,
         *,
         hidden: Sequence[int] | None = None,
+        epochs: int | None = None,
         seed: int = 0,
         ignore: Sequence[str | int] = (),
         categories: Sequence[str | int] = (),
@@ -145,28 +110,32 @@ class Network:
         """An untrained network for a file or a data frame, which takes raw columns from now on.
 
         `options` are `Tuning`, and the `Choices` of how to read it. What was assumed is logged.
+        Settings that are not given are chosen by short trials on the training rows, for a
+        training of `epochs` if that is known.
         """
         from playground.data.tables.prepare import prepare
 
-        reading = {name: options.pop(name) for name in Choices.model_fields.keys() & options}
-        named = {"numbers": numbers, "categories": categories, "ignored": ignore}
-        roles = {
-            name: role
-            for role, names in named.items()
-            for name in ([names] if isinstance(names, str | int) else names)
-        }
-        values = _given(options) | {"seed": seed} | ({} if hidden is None else {"hidden": hidden})
+        roles = {"numbers": numbers, "categories": categories, "ignored": ignore}
+        choices = table_choices(
+            options, roles, target=target, split_seed=whole("seed", seed, (0, MAX_SEED))
+        )
+        values = (
+            given_settings(options)
+            | {"seed": seed}
+            | ({} if hidden is None else {"hidden": hidden})
+        )
         Settings.checked(values)  # Before a long read.
-        choices = Choices.checked({"target": target, "roles": roles, "split_seed": seed, **reading})
+        length = {"stop": whole("epochs", epochs, (1, MAX_EPOCHS_PER_CALL))} if epochs else {}
         dataset, notes = prepare(open_table(table, choices, progress), choices)
-        settings = table_settings(len(dataset.train.inputs), values)
-        net = cls._of(Run(settings, dataset), notes)
-        net._run.chosen = set(values)
+        dataset = tuned(dataset, values | length)
+        net = cls._of(Run(table_settings(suggested_for(dataset), values), dataset), notes)
+        net._run.chosen = set(values | length)
         if dataset.encoding and dataset.encoding.origin:
             for name, why in dataset.encoding.origin.ignored.items():
                 _log.warning("%r is left out: %s.", name, why)
         for note in notes:
             _log.warning("%s", note)
+        _log.info("%s", suggestion_text(net._run))
         return net
 
     @classmethod
@@ -180,6 +149,7 @@ class Network:
     def _of(cls, run: Run, notes: list[str]) -> Self:
         data = run.settings.data if run.dataset.is_builtin else None
         run.settings = run.settings.model_copy(update={"data": data, "stop": "never"})
+        run.scales_arrays &= "learning_rate" not in run.chosen
         net = cls.__new__(cls)
         net.__setstate__((run, Diary(), notes))
         return net
@@ -190,11 +160,12 @@ class Network:
         super().__setattr__(name, value)
 
     def __getstate__(self) -> tuple[Run, Diary, list[str]]:
-        return self._run, self._diary, self._notes
+        with self._using():
+            return self._run, self._diary, self._notes
 
     def __setstate__(self, state: tuple[Run, Diary, list[str]]) -> None:
         self._run, self._diary, self._notes = state
-        self._folder = Path()
+        self._folder, self._raw = Path(), RawWeights(self._run)
         # A model's scratch memory serves one call at a time, and kernels release the GIL.
         self._lock = Lock()
 
@@ -213,12 +184,12 @@ class Network:
     @property
     def weights(self) -> Arrays:
         """Each layer's (fan_in, fan_out). Writing to them changes the network."""
-        return Arrays(self._run.model.weights)
+        return Arrays(self._raw.model.weights)
 
     @property
     def biases(self) -> Arrays:
         """Each layer's (fan_out,). Writing to them changes the network."""
-        return Arrays(self._run.model.biases)
+        return Arrays(self._raw.model.biases)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -232,29 +203,28 @@ class Network:
 
     @property
     def usual_epochs(self) -> int:
-        """How many `train` runs unless it is told: 1,000 on arrays, and up to 200 on a table."""
+        """How many `train` runs unless it is told: 1,000, or what was chosen for its table."""
         dataset = self._run.dataset
-        if not dataset.table_encoding:
-            return 1000
-        return int(table_settings(len(dataset.train.inputs), {}).stop)
+        return int(suggested_for(dataset)["stop"]) if dataset.table_encoding else 1000
 
     def add_layer(self, size: int, position: int | None = None) -> None:
         """Insert a hidden layer: before the output, or so that it becomes layer `position`."""
-        layer = len(self.layer_sizes) - 2 if position is None else _whole("position", position)
-        self._reshape(Insert(layer=layer, size=_whole("size", size)))
+        layer = len(self.layer_sizes) - 2 if position is None else whole("position", position)
+        self._reshape(Insert(layer=layer, size=whole("size", size)))
 
     def resize_layer(self, position: int, size: int) -> None:
         """Give a hidden layer (counted from 0) more or fewer units."""
-        self._reshape(Resize(layer=_whole("position", position), size=_whole("size", size)))
+        self._reshape(Resize(layer=whole("position", position), size=whole("size", size)))
 
     def remove_layer(self, position: int) -> None:
         """Take out a hidden layer (counted from 0)."""
-        self._reshape(Remove(layer=_whole("position", position)))
+        self._reshape(Remove(layer=whole("position", position)))
 
     def set(self, **tuning: Unpack[Tuning]) -> None:
         """Change how it computes or learns, and keep the weights."""
-        with self._lock:
-            self._run.apply(Set(values=_given(tuning)))
+        values = given_settings(tuning)
+        with self._using(changes=True):
+            self._configure(values, self._dataset_for(values))
 
     def train(
         self, X: Any = None, y: Any = None, epochs: int | None = None, **tuning: Unpack[Tuning]
@@ -263,38 +233,40 @@ class Network:
 
         With one winner among several outputs, `y` may hold class numbers. Without `y`, `X` is a
         table with its target. Without either, it trains on the rows that it has.
+
+        Until a `learning_rate` is given, arrays are scaled for training as they need to be.
         """
-        run, done, values = self._run, 0, _given(tuning)
+        run, values = self._run, given_settings(tuning)
         if epochs is not None:
-            epochs = _whole("epochs", epochs, (0, MAX_EPOCHS_PER_CALL))
-        with self._lock:
-            output = output_of(run.settings.changed(values), run.dataset.task)
-            dataset, notes = rows_of(run.dataset, X, y, output, self._folder)
-            self._check_weights()
-            is_new = dataset is not run.dataset
-            if values:
-                run.apply(Set(values=values))
-            if is_new:
+            epochs = whole("epochs", epochs, (0, MAX_EPOCHS_PER_CALL))
+        with self._using(changes=True):
+            dataset, notes = self._dataset_for(values), self._notes
+            if has_new_rows := X is not None or y is not None or not dataset.has_rows:
+                output = output_of(run.settings.changed(values), dataset.task)
+                dataset, notes = rows_of(run, dataset, X, y, output, self._folder)
+            model = run.model
+            self._configure(values, dataset)
+            if not has_new_rows:
+                self._raw.review()
+            elif dataset.encoding and not dataset.encoding.is_of_arrays:
                 run.use_rows(dataset)
-                self._notes = notes
-            history = np.empty(self.usual_epochs if epochs is None else epochs)
-            run.apply(Act(type="play"))
-            due = run.epoch + self._diary.note(run)
-            while done < len(history):
-                losses = run.advance(min(len(history) - done, due - run.epoch), _WORK_PER_SLICE)
-                history[done : done + len(losses)] = losses
-                done += len(losses)
-                if run.flow.halt:
-                    advice = "Start a new network, with a lower learning_rate or scaled data."
-                    raise DivergedError(f"{divergence(run)} {advice}")
-                if run.epoch == due or done == len(history):
-                    due = run.epoch + self._diary.note(run)
+            else:
+                self._raw.use_rows(dataset)
+            if run.model is not model:  # The earlier weights were for other scales.
+                self._diary = Diary()
+            self._notes = notes
+            history = self._train_for(self.usual_epochs if epochs is None else epochs)
+            is_judged = "learning_rate" in run.chosen and len(history) >= _FEWEST_EPOCHS_JUDGED
+            if is_judged and (problem := not_learning(run)):
+                warnings.warn(problem, LearningWarning, stacklevel=2)
         return history
 
     def predict(self, X: Any) -> NDArray[np.floating[Any]]:
         """(rows, outputs): probabilities, or for regression values."""
-        outputs, encoding = self._outputs(X), self._run.dataset.table_encoding
-        return encoding.quantities(outputs) if encoding and encoding.task == "values" else outputs
+        outputs, encoding = self._outputs(X), self._run.dataset.encoding
+        if not (encoding and encoding.task == "values"):
+            return outputs
+        return encoding.quantities(outputs).astype(float if encoding.origin else np.float32)
 
     def classify(self, X: Any) -> NDArray[Any]:
         """(rows,): 0 or 1 (for tanh, -1 or 1), the winner, or a table's own label.
@@ -307,14 +279,17 @@ class Network:
         output = self._run.model.output
         classes = winners(dataset.task, self._outputs(X), output)
         if dataset.table_encoding:
-            return dataset.table_encoding.labels()[classes]
+            return dataset.table_encoding.labels(classes)
         return 2 * classes - 1 if dataset.task == "flags" and output == "tanh" else classes
 
+    def out_of_range(self, X: Any) -> NDArray[np.bool_]:
+        """(rows,): whether each row has a value far outside those that it was trained on."""
+        dataset = self._run.dataset
+        return np.asarray(is_far(dataset.bounds, inputs_of(dataset, X)).any(axis=1))
+
     def report(self) -> dict[str, Any]:
-        """Its columns, its scores beside a baseline, and which inputs matter."""
-        subject = self._subject()
-        encoding = subject.run.dataset.encoding or plain_encoding(subject.run.dataset)
-        return summary(subject.run, encoding) | {"notes": list(self._notes)}
+        """Its columns, settings and scores, which inputs matter, and what may be wrong."""
+        return summary(self._subject().run) | {"notes": list(self._notes)}
 
     def save(self, path: FilePath, *, with_rows: bool = False, force: bool = False) -> None:
         """Write all that `load` needs to go on. The rows stay behind, unless `with_rows`.
@@ -344,24 +319,74 @@ class Network:
     def _write(self, path: FilePath, kind: str, *, with_rows: bool, force: bool) -> None:
         write_file(path, EXPORTS[kind].write(self._subject(with_rows)), kind, force=force)
 
-    def _subject(self, with_rows: bool = False) -> Subject:
+    @contextmanager
+    def _using(self, *, changes: bool = False) -> Iterator[None]:
+        """The caller may have written to the weights since the last call."""
         with self._lock:
-            self._check_weights()
+            if not np.isfinite(self._raw.model.memory.parameters).all():
+                raise InputError(
+                    "A weight or bias has been set to NaN or infinity; all must be finite."
+                )
+            self._raw.take_edits()
+            try:
+                yield
+            finally:
+                if changes:
+                    self._raw.refresh()
+
+    def _dataset_for(self, values: dict[str, Any]) -> Dataset:
+        """The present rows, for the task that the `output` among these values implies."""
+        dataset = self._run.dataset
+        is_open = dataset.task != "values" and self.layer_sizes[-1] > 1 and "output" in values
+        if not is_open or dataset.table_encoding:
+            return dataset
+        return with_task(dataset, "flags" if values["output"] == "sigmoid" else "classes")
+
+    def _configure(self, values: dict[str, Any], dataset: Dataset) -> None:
+        """Take on these settings, for the task of this data set."""
+        run = self._run
+        if not values and dataset.task == run.dataset.task:
+            return
+        new = run.settings.changed(values)
+        check(new, dataset)
+        run.scales_arrays &= "learning_rate" not in values
+        if (new.biases, new.output) != (run.settings.biases, run.settings.output) or (
+            not run.scales_arrays
+        ):
+            self._raw.drop_scaling()
+        if dataset.task != run.dataset.task:
+            run.use_rows(with_task(run.dataset, dataset.task))
+        run.apply(Set(values=values))
+
+    def _train_for(self, epochs: int) -> NDArray[np.float64]:
+        run, history, done = self._run, np.empty(epochs), 0
+        run.apply(Act(type="play"))
+        due = run.epoch + self._diary.note(run)
+        while done < epochs:
+            losses = run.advance(min(epochs - done, due - run.epoch), _WORK_PER_SLICE)
+            history[done : done + len(losses)] = losses
+            done += len(losses)
+            if run.flow.halt:
+                advice = "Start a new network with a lower learning_rate, or with none at all."
+                raise DivergedError(
+                    " ".join(filter(None, [divergence(run), unscaled(run), advice]))
+                )
+            if run.epoch == due or done == epochs:
+                due = run.epoch + self._diary.note(run)
+        return history
+
+    def _subject(self, with_rows: bool = False) -> Subject:
+        with self._using():
             return Subject.of(self._run, self._diary.checkpoints, with_rows=with_rows)
 
     def _outputs(self, X: Any) -> Floats:
-        inputs = inputs_of(self._run.dataset, X)
-        with self._lock:
-            self._check_weights()
+        with self._using():
+            dataset = self._run.dataset
+            inputs = inputs_of(dataset, X)
+            if note := far_note(dataset, inputs):
+                _log.warning("%s", note)
             return self._run.model.predict(inputs)
 
     def _reshape(self, command: Reshape) -> None:
-        with self._lock:
-            self._check_weights()
+        with self._using(changes=True):
             self._run.apply(command)
-
-    def _check_weights(self) -> None:
-        if not np.isfinite(self._run.model.memory.parameters).all():
-            raise InputError(
-                "A weight or bias has been set to NaN or infinity; all must be finite."
-            )

@@ -1,5 +1,6 @@
 import { startPage } from "page";
 import { mount as caption } from "panels/caption";
+import { mount as classes } from "panels/classes";
 import { mount as confusion } from "panels/confusion";
 import { mount as curve } from "panels/curve";
 import { mount as editor } from "panels/editor";
@@ -38,7 +39,7 @@ if (opens || fileUrl) history.replaceState(null, "", opens ? `${root}#${opens}` 
 
 const wholePage = { settings, probe, hiding, guidance, help };
 const diagram = { transport, figures, network, layers, features };
-const results = { surface, table, scores, confusion, fit, importance, predict };
+const results = { surface, table, scores, confusion, classes, fit, importance, predict };
 const studies = { tabs, curve, steps, starts, space, landscape };
 const floating = { export: exports, editor, matrices, caption, room, share, upload, notice };
 const store = startPage(connect, { ...wholePage, ...diagram, ...results, ...studies, ...floating });

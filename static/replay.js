@@ -2,6 +2,7 @@
 
 import { find } from "draw/dom";
 import { startPage } from "page";
+import { mount as classes } from "panels/classes";
 import { mount as confusion } from "panels/confusion";
 import { mount as curve } from "panels/curve";
 import { mount as figures } from "panels/figures";
@@ -23,5 +24,5 @@ async function unpack(id) {
 const [plotly, frames] = await Promise.all(["plotly", "frames"].map(unpack));
 document.head.appendChild(document.createElement("script")).text = new TextDecoder().decode(plotly);
 const ends = JSON.parse(String(document.body.dataset.ends));
-const results = { surface, table, scores, confusion, fit, importance };
+const results = { surface, table, scores, confusion, classes, fit, importance };
 startPage((store) => replay(store, frames, ends), { player, figures, network, curve, ...results });

@@ -11,6 +11,7 @@
  * @property {boolean} hasRows
  * @property {{name: string, values?: string[], typical?: string}[]} columns The inputs.
  * @property {string} target
+ * @property {string[]} travels What others get of it, even without its rows.
  * @property {string[]} classes
  * @property {{places: number[], texts: string[]}[]} axisTicks
  *
@@ -28,6 +29,7 @@
  * @property {Record<string, unknown>} [found] How it was read.
  * @property {{name: string, role: string, remark: string, examples: string}[]} [columns]
  * @property {string} [target]
+ * @property {{label: string, columns: string[]}[]} [candidates] If the target is in doubt.
  * @property {string} [task]
  * @property {number[]} [markers]
  * @property {string[]} [notes]
@@ -78,6 +80,9 @@
  * @property {number[][]} [confusion]
  * @property {string[]} heads
  * @property {string} [scoredOn]
+ * @property {number} [parameters]
+ * @property {string} [chosen] The settings that were chosen from the data, as a sentence.
+ * @property {string[][]} [byClass] Each class's name, recall and precision.
  * @property {Float32Array} [actual]
  * @property {Float32Array} [predicted]
  *

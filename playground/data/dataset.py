@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from playground.data.encoding import Encoding, Task
 from playground.data.features import encode
+from playground.data.scaling import PLAIN, Scaling
 from playground.data.tables.choices import digest_of
 from playground.engine.kernels import Rows
+from playground.engine.losses import SQUARED
 from playground.engine.memory import Floats
 
 TRAIN, TEST, UNKNOWN = 0, 1, 2
@@ -60,7 +62,8 @@ class Dataset:
     """What the network's inputs are made of; if empty, the raw inputs themselves."""
     encoding: Encoding | None = None
     plane: Floats | None = None
-    """Only one's own rows have these two."""
+    bounds: Floats | None = None
+    """Only one's own rows have these three. Past `bounds`, an input is unlike any trained on."""
     travels: bool = False
     """Its rows came inside a snapshot, so there is no file to get them from again."""
 
@@ -76,7 +79,7 @@ class Dataset:
 
     @property
     def table_encoding(self) -> Encoding | None:
-        """Its encoding, if that changes raw values; one for bare arrays only names them."""
+        """Its encoding, if its rows were read as a table and not given as arrays."""
         return self.encoding if self.encoding and self.encoding.origin else None
 
     @property
@@ -130,9 +133,31 @@ class Dataset:
 
     @cached_property
     def spreads(self) -> list[float]:
-        return [spread(rows) for rows in self.scored]
+        return [self.spread(rows) for rows in self.scored]
 
+    def spread(self, rows: Rows) -> float:
+        """The squared-error loss of always answering the mean. R² is 1 - loss / spread."""
+        if len(rows.targets) == 0:
+            return 0.0
+        return float((rows.targets.var(axis=0, dtype=np.float64) * self.loss_scales).sum()) / 2
 
-def spread(rows: Rows) -> float:
-    """The squared-error loss of always answering the mean. R² is 1 - loss / spread."""
-    return float(rows.targets.var(axis=0, dtype=np.float64).sum()) / 2 if len(rows.targets) else 0.0
+    def constant_loss(self, rows: Rows, loss: int) -> float:
+        """The loss on these rows of always answering the training rows' mean target."""
+        targets, usual = rows.targets.astype(np.float64), self.mean_target
+        if loss == SQUARED:
+            return float((np.square(targets - usual) * self.loss_scales).sum(axis=1).mean()) / 2
+        usual = usual.clip(1e-7, 1 - 1e-7)
+        losses = -targets * np.log(usual)
+        if self.task != "classes":
+            losses -= (1 - targets) * np.log1p(-usual)
+        return float(losses.sum(axis=1).mean())
+
+    @property
+    def scaling(self) -> Scaling:
+        """What has been done to a caller's arrays to help training."""
+        return self.encoding.scaling if self.encoding and self.encoding.is_of_arrays else PLAIN
+
+    @property
+    def loss_scales(self) -> NDArray[np.float64]:
+        """For each output: what puts its squared error back into the caller's units."""
+        return np.square(self.scaling.targets.scale)

@@ -6,14 +6,28 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    model_validator,
+)
 
+from playground.data.scaling import Affine, Scaling
 from playground.data.tables.choices import Choices, DecimalMark
 
 Task = Literal["flags", "classes", "values"]
 """Each output is a yes or no; or the greatest output is the answer; or outputs are quantities."""
 
+DateForm = Literal["year-first", "day-first", "month-first", "time"]
+Cycle = Literal["year", "week", "day"]
+
+CYCLE_DAYS: dict[Cycle, float] = {"year": 365.2425, "week": 7, "day": 1}
 LONGEST_TEXT = 200
+MOST_CHECKSUMS = 2000
 
 _Text = Annotated[str, Field(max_length=LONGEST_TEXT + 20)]
 
@@ -33,10 +47,17 @@ class Numbers(_Column):
 
     centre: float = 0
     scale: Annotated[float, Field(gt=0)] = 1
+    measured_in: _Text = ""
+    """The unit that may follow a number in a cell, such as `kg`."""
+    dates: DateForm | None = None
+    """If the cells are dates, how they were written. Their values are days since 1970."""
+    cycles: Annotated[tuple[Cycle, ...], Field(max_length=3)] = ()
+    """Each adds two units: the sine and the cosine of a date's place in that cycle."""
 
     @property
     def units(self) -> list[str]:
-        return [self.name]
+        waves = [f"{self.name}: {cycle} {wave}" for cycle in self.cycles for wave in ("sin", "cos")]
+        return [self.name, *waves]
 
 
 class Categories(_Column):
@@ -44,13 +65,40 @@ class Categories(_Column):
 
     values: Annotated[tuple[_Text, ...], Field(min_length=1)]
     are_numbers: bool = False
+    originals: tuple[StrictBool | StrictInt | StrictFloat | _Text, ...] = ()
+    """Each value as a data frame gave it, so that answers come back in the same type."""
+    one_hot: tuple[_Text, ...] = ()
+    """The columns that it is spread over, if the table has one of 0 and 1 for each value."""
 
     @property
     def units(self) -> list[str]:
         return [f"{self.name}: {value}" for value in self.values]
 
+    def labels(self) -> NDArray[Any]:
+        """As a data frame had them; or as numbers, if a file has them so."""
+        if self.originals:
+            is_uniform = len(set(map(type, self.originals))) == 1
+            return np.array(self.originals, None if is_uniform else object)
+        if not self.are_numbers:
+            return np.array(self.values)
+        numbers = np.array(self.values, float)
+        return numbers.astype(np.int64) if all(map(float.is_integer, numbers)) else numbers
+
 
 Column = Numbers | Categories
+
+
+class HeldOut(_Frozen):
+    """How to know the test rows again, without holding them. `tables/split.py` explains it."""
+
+    rows: Annotated[str, Field(max_length=64)] = ""
+    """The digest of the rows, in their order, from which the split can simply be made again."""
+    is_by_place: bool = False
+    """The split is that of format 1, which went by each row's place alone."""
+    modulus: Annotated[int, Field(ge=1, lt=2**53)] = 1
+    checksums: Annotated[
+        tuple[Annotated[int, Field(ge=0, lt=2**53)], ...], Field(max_length=MOST_CHECKSUMS)
+    ] = ()
 
 
 class Origin(_Frozen):
@@ -65,6 +113,14 @@ class Origin(_Frozen):
     rows: Annotated[int, Field(ge=0)]
     ignored: dict[_Text, _Text]
     """The reason for each column that was left out."""
+    separator: _Text = ""
+    code_page: _Text | None = None
+    """The file's encoding, which a later file that is not Unicode probably shares."""
+    held_out: HeldOut = HeldOut()
+    suggested: Annotated[
+        dict[_Text, int | float | _Text | tuple[int, ...]], Field(max_length=20)
+    ] = {}
+    """The settings that were chosen to suit the training rows."""
 
 
 class Encoding(_Frozen):
@@ -73,6 +129,8 @@ class Encoding(_Frozen):
     task: Task
     origin: Origin | None = None
     """None for a network that was given arrays."""
+    is_of_arrays: bool = False
+    """Its scales are only a help to training: weights and losses are given in raw units."""
 
     @classmethod
     def plain(cls, names: Sequence[str], outputs: int, task: Task) -> Self:
@@ -84,13 +142,20 @@ class Encoding(_Frozen):
         elif outputs == 1:
             targets = [Numbers(name="y")]
         inputs = tuple(Numbers(name=name) for name in names)
-        return cls(inputs=inputs, targets=tuple(targets), task=task)
+        return cls(inputs=inputs, targets=tuple(targets), task=task, is_of_arrays=True)
 
     @model_validator(mode="after")
     def _suits_its_task(self) -> Self:
-        has_labels = any(isinstance(each, Categories) for each in self.targets)
-        counts = {"flags": (0, 2), "values": (0,), "classes": range(2, 10**6)}[self.task]
-        if (has_labels and len(self.targets) > 1) or len(self.classes) not in counts:
+        labelled = [each for each in self.targets if isinstance(each, Categories)]
+        counts = {"flags": (2,), "values": (), "classes": range(2, 10**6)}[self.task]
+        fits = all(
+            len(each.values) in counts and len(each.originals) in (0, len(each.values))
+            for each in labelled
+        )
+        is_single = len(labelled) == len(self.targets) == 1
+        if not (fits and len(labelled) in (0, len(self.targets))) or (
+            self.task == "classes" and not is_single
+        ):
             raise ValueError("The targets do not suit the task.")
         return self
 
@@ -101,7 +166,9 @@ class Encoding(_Frozen):
     @property
     def has_own_axes(self) -> bool:
         """Whether a picture can show the inputs as they are."""
-        return len(self.inputs) <= 2 and all(isinstance(each, Numbers) for each in self.inputs)
+        return len(self.inputs) <= 2 and all(
+            isinstance(each, Numbers) and not each.dates for each in self.inputs
+        )
 
     @property
     def outputs_that_suit(self) -> tuple[str, ...]:
@@ -110,7 +177,13 @@ class Encoding(_Frozen):
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.targets[0].values if isinstance(self.targets[0], Categories) else ()
+        """Of the one target. Several targets have none in common."""
+        [first, *others] = self.targets
+        return first.values if isinstance(first, Categories) and not others else ()
+
+    @property
+    def target_name(self) -> str:
+        return ", ".join(each.name for each in self.targets)
 
     @property
     def output_names(self) -> list[str]:
@@ -119,18 +192,44 @@ class Encoding(_Frozen):
             return list(self.classes)
         return [column.units[-1] for column in self.targets]
 
-    def labels(self) -> NDArray[Any]:
-        """The classes, as numbers if the table has them so."""
-        if not getattr(self.targets[0], "are_numbers", False):
-            return np.array(self.classes)
-        numbers = np.array(self.classes, float)
-        return numbers.astype(np.int64) if all(map(float.is_integer, numbers)) else numbers
+    def labels(self, winners: NDArray[np.int64]) -> NDArray[Any]:
+        """The classes with these numbers, in each target's own type."""
+        own = [each.labels() for each in self.targets if isinstance(each, Categories)]
+        if len(own) < 2:
+            return own[0][winners] if own else winners
+        columns = [labels[numbers] for labels, numbers in zip(own, winners.T, strict=True)]
+        is_uniform = len({each.dtype.kind for each in own}) == 1
+        return np.array(columns, None if is_uniform else object).T
 
     def quantities(self, outputs: NDArray[Any]) -> NDArray[np.float64]:
         """The outputs in the targets' own units."""
-        numbers = [each for each in self.targets if isinstance(each, Numbers)]
-        scales, centres = np.array([(each.scale, each.centre) for each in numbers] or [(1, 0)]).T
-        return np.asarray(outputs * scales + centres, np.float64)
+        return self.scaling.targets.undo(outputs)
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        """For columns that are all numbers, as those of arrays are. Classes stay as they are."""
+        targets = [each for each in self.targets if isinstance(each, Numbers)]
+        inputs = [each for each in self.inputs if isinstance(each, Numbers)]
+        return Scaling(*(_affine(columns) for columns in (inputs, targets)))
+
+    def with_scaling(self, scaling: Scaling) -> Self:
+        def scaled(columns: tuple[Column, ...], affine: Affine) -> tuple[Column, ...]:
+            pairs = np.broadcast_to(np.array(affine).T, (len(columns), 2)).tolist()
+            return tuple(
+                each.model_copy(update={"centre": centre, "scale": scale})
+                if isinstance(each, Numbers)
+                else each
+                for each, (centre, scale) in zip(columns, pairs, strict=True)
+            )
+
+        inputs, targets = scaled(self.inputs, scaling.inputs), scaled(self.targets, scaling.targets)
+        return self.changed(inputs=inputs, targets=targets)
+
+    def changed(self, **fields: Any) -> Self:
+        """Unlike `model_copy`, this leaves behind what was cached."""
+        return self.model_construct(
+            **{name: getattr(self, name) for name in type(self).model_fields} | fields
+        )
 
     def class_names(self, output: str) -> tuple[str, ...]:
         return ("-1", "1") if self.task == "flags" and output == "tanh" else self.classes
@@ -144,8 +243,21 @@ class Encoding(_Frozen):
         return spans
 
 
+def date_text(column: Numbers) -> str:
+    """A typical value of a column of dates or times."""
+    seconds = np.datetime64(int(np.clip(column.centre, -3e5, 2e6) * 86400), "s")
+    return str(seconds)[11:16] if column.dates == "time" else str(seconds)[:10]
+
+
+def _affine(columns: list[Numbers]) -> Affine:
+    return Affine(*np.array([(each.centre, each.scale) for each in columns] or [(0.0, 1.0)]).T)
+
+
 def winners(task: Task, outputs: NDArray[Any], output: str = "sigmoid") -> NDArray[np.int64]:
-    """Each row's class, from 0; or, for several independent outputs, each one's 0 or 1."""
+    """Each row's class, from 0; or, for several independent outputs, each one's 0 or 1.
+
+    A tie goes to the earlier class, here as in the engine's grades.
+    """
     if task == "classes":
         return np.asarray(outputs.argmax(axis=1), np.int64)
     sides = (outputs > (0 if output == "tanh" else 0.5)).astype(np.int64)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.data.dataset import TEST, TRAIN, Dataset, Source
-from playground.data.encoding import Encoding
-from playground.data.features import FEATURES
+from playground.data.encoding import Encoding, Numbers
+from playground.data.features import FEATURES, raw_names
+from playground.data.scaling import FEW_ROWS, blurred, bounds_of, is_far
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 
@@ -27,6 +28,8 @@ def _plane(encoding: Encoding, inputs: Floats) -> Floats:
     """(3, inputs): the middle, and the steps from there to the right edge and to the top."""
     width = inputs.shape[1]
     sample = inputs[:: 1 + len(inputs) // _MOST_POINTS] if len(inputs) else np.eye(2, width) * 2 - 1
+    if len(sample) < FEW_ROWS:
+        sample = blurred(sample)
     middle = sample.mean(axis=0, dtype=np.float64)
     centred = sample - middle
     directions = np.eye(2, width) if encoding.has_own_axes else _main_directions(centred)
@@ -38,8 +41,14 @@ def _plane(encoding: Encoding, inputs: Floats) -> Floats:
 
 
 def own_dataset(
-    encoding: Encoding, train: Rows, test: Rows | None = None, plane: Floats | None = None
+    encoding: Encoding,
+    train: Rows,
+    test: Rows | None = None,
+    plane: Floats | None = None,
+    bounds: Floats | None = None,
 ) -> Dataset:
+    if bounds is None and len(train.inputs):
+        bounds = bounds_of(train.inputs)
     plane = _plane(encoding, train.inputs) if plane is None else plane
     test = test if test and len(test.inputs) else None
     shown = [(role, rows) for role, rows in ((TRAIN, train), (TEST, test)) if rows]
@@ -57,7 +66,9 @@ def own_dataset(
         view=(-1, 1),
         ticks=(0,),
     )
-    return Dataset(train, encoding.task, test, source, encoding=encoding, plane=plane)
+    return Dataset(
+        train, encoding.task, test, source, encoding=encoding, plane=plane, bounds=bounds
+    )
 
 
 def place_on(plane: Floats, inputs: Floats) -> Floats:
@@ -65,6 +76,29 @@ def place_on(plane: Floats, inputs: Floats) -> Floats:
     steps = plane[1:].astype(np.float64)
     places = (inputs - plane[0]) @ steps.T / np.maximum(np.square(steps).sum(axis=1), 1e-60)
     return np.asarray(places.clip(-1e6, 1e6), np.float32)
+
+
+def far_columns(dataset: Dataset, inputs: Floats) -> dict[str, NDArray[np.bool_]]:
+    """For each column in which any is: the rows that are far outside the training range."""
+    far = is_far(dataset.bounds, inputs)
+    if not far.any():
+        return {}
+    encoding = dataset.encoding or plain_encoding(dataset)
+    pairs = zip(encoding.inputs, encoding.spans, strict=True)
+    rows = {each.name: far[:, span.start] for each, span in pairs if isinstance(each, Numbers)}
+    return {name: each for name, each in rows.items() if each.any()}
+
+
+def far_note(dataset: Dataset, inputs: Floats) -> str:
+    if not (columns := far_columns(dataset, inputs)):
+        return ""
+    rows = np.flatnonzero(np.any(list(columns.values()), axis=0))
+    name = next(name for name, each in columns.items() if each[rows[0]])
+    more = f" In all, {len(rows):,} rows are that far out." if len(rows) > 1 else ""
+    return (
+        f"In row {rows[0] + 1}, {name!r} is far outside the training range, so the answer may well "
+        f"be wrong.{more}"
+    )
 
 
 def no_rows(inputs: int, outputs: int) -> Rows:
@@ -78,8 +112,19 @@ def plain_encoding(dataset: Dataset) -> Encoding:
     return Encoding.plain(names, targets.shape[1], dataset.task)
 
 
+def raw_encoding(dataset: Dataset) -> Encoding:
+    """Of the values that a person gives, before any input features."""
+    if dataset.encoding and not dataset.features:
+        return dataset.encoding
+    names = raw_names(dataset.features) or (dataset.source.names if dataset.source else ())
+    outputs = dataset.train.targets.shape[1]
+    return Encoding.plain(names, outputs, dataset.task) if names else plain_encoding(dataset)
+
+
 def described(dataset: Dataset) -> Dataset:
     """A caller's bare arrays with names, so that they can be drawn and saved."""
     if dataset.source:
         return dataset
-    return replace(own_dataset(plain_encoding(dataset), dataset.train), features=dataset.features)
+    encoding = dataset.encoding or plain_encoding(dataset)
+    named = own_dataset(encoding, dataset.train, bounds=dataset.bounds)
+    return replace(named, features=dataset.features)

@@ -130,7 +130,7 @@ def train(
                 if not answered:
                     _set_rows(net, data, order, first, rows)
                     forward(net, rows, rule.dropout, mix(key, count + first))
-                backward(net, rows, rule.loss, first > start)
+                backward(net, rows, rule, first > start)
             position.update += 1
             apply(net, rule, end - start, state.moments, position.update)
             position.row = end
@@ -150,13 +150,13 @@ def train(
                 if not answered or len(test.inputs):
                     _set_rows(net, scored, state.in_order, first, rows)
                 forward(net, rows, 0.0, key)
-                loss += score(net, rows, rule.loss, rule.one_winner) / end
+                loss += score(net, rows, rule.loss, rule.one_winner, rule.loss_scales) / end
                 if not is_test:
                     right += count_grades(net, rows, RIGHT)
                     close += count_grades(net, rows, CLOSE)
             losses[int(is_test), finished] = loss
         # Scoring a small full batch has just done the next epoch's forward phase.
-        answered = full_batch and count <= BLOCK_ROWS and rule.dropout == 0
+        answered = full_batch and count <= min(BLOCK_ROWS, most_scored) and rule.dropout == 0
 
         if not (math.isfinite(loss) and _all_finite(net.parameters)):
             return DIVERGED
@@ -194,9 +194,9 @@ def evaluate(
         key = mix(_epoch_key(rule, epoch), len(data.inputs) + place)
         forward(net, rows, rule.dropout if epoch >= 0 else 0.0, key)
         if epoch >= 0:
-            backward(net, rows, rule.loss, False)
+            backward(net, rows, rule, False)
         if len(grades):
-            loss += score(net, rows, rule.loss, rule.one_winner) / len(order)
+            loss += score(net, rows, rule.loss, rule.one_winner, rule.loss_scales) / len(order)
             for row in range(rows):
                 grades[first + row] = net.grades[row]
         column = 0

@@ -86,7 +86,24 @@ def set_output_errors(net: Memory, rows: int, loss: int) -> None:
 
 
 @inlined
-def score(net: Memory, rows: int, loss: int, one_winner: bool) -> float:
+def weigh_errors(net: Memory, rows: int, weights: Floats, one_winner: bool) -> None:
+    """Make errors count by their class: a row's by its winner, or else each output's by its own."""
+    layer = net.layers[len(net.layers) - 1]
+    units_at, stride = layer.units_at, layer.stride
+    for start in range(0, rows * stride, stride):
+        of_row = filled(0.0)
+        for unit in range(0, stride, WIDTH):
+            target = load(net.targets, start + unit)
+            of_row += if_less(0.5, target, load(weights, stride + unit), 0.0)
+        of_row = filled(total(of_row))
+        for unit in range(0, stride, WIDTH):
+            at, target = units_at + start + unit, load(net.targets, start + unit)
+            own = if_less(0.5, target, load(weights, stride + unit), load(weights, unit))
+            store(net.errors, at, load(net.errors, at) * (of_row if one_winner else own))
+
+
+@inlined
+def score(net: Memory, rows: int, loss: int, one_winner: bool, scales: Floats) -> float:
     """Return the rows' summed loss, and put each one's grade in `net.grades`.
 
     Here a lane is a row, since most networks have too few outputs to fill one.
@@ -105,7 +122,7 @@ def score(net: Memory, rows: int, loss: int, one_winner: bool) -> float:
             target = load_column(net.targets, at, stride)
             miss = output - target
             if loss == SQUARED:
-                losses += 0.5 * miss * miss
+                losses += 0.5 * miss * miss * (number_at(scales, unit) if len(scales) else 1.0)
             else:
                 z = load_column(net.sums, layer.units_at + at, stride)
                 if is_softmax:  # Σ target (level - z), where the level is the greatest z so far.
@@ -123,9 +140,9 @@ def score(net: Memory, rows: int, loss: int, one_winner: bool) -> float:
                 best_output = if_less(best_output, output, output, best_output)
                 best_target = if_less(best_target, target, target, best_target)
                 right = if_less(magnitude(answer - truth), 0.5, 1.0, 0.0)
-            else:
-                side = if_less(middle, target, output - middle, middle - output)
-                right = if_less(0.0, side, right, 0.0)
+            else:  # An output exactly in the middle says no, as `data.encoding.winners` has it.
+                if_yes = if_less(middle, output, right, 0.0)
+                right = if_less(middle, target, if_yes, right - if_yes)
         if is_softmax and loss != SQUARED:
             # -ln(output) for any unit follows from the winner's, which never rounds to 0.
             losses += weight * log(1.0 / best_output)

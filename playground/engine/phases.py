@@ -17,9 +17,9 @@ from playground.engine.activations import activate
 from playground.engine.compiler import inlined
 from playground.engine.functions import clamp, mix
 from playground.engine.lanes import WIDTH, Lanes, bytes_of, filled, if_less, load, magnitude, store
-from playground.engine.losses import SOFTMAX, set_output_errors, softmax
+from playground.engine.losses import SOFTMAX, set_output_errors, softmax, weigh_errors
 from playground.engine.matrices import Matrix, multiply, transpose
-from playground.engine.memory import Floats, Memory
+from playground.engine.memory import Floats, Memory, zeros
 from playground.engine.optimizers import SGD, corrections, direction
 
 
@@ -38,6 +38,10 @@ class Rule(NamedTuple):
     l1: float = 0.0
     l2: float = 0.0
     dropout: float = 0.0
+    class_weights: Floats = zeros(0)
+    """If not empty, how much an error counts: for each output with a no, then with a yes."""
+    loss_scales: Floats = zeros(0)
+    """If not empty, a factor for each output's squared error, in the reported loss alone."""
 
 
 @inlined
@@ -90,9 +94,11 @@ def _drop_out(net: Memory, start: int, end: int, share: float, key: np.uint64) -
 
 
 @inlined
-def backward(net: Memory, rows: int, loss: int, accumulate: bool) -> None:
+def backward(net: Memory, rows: int, rule: Rule, accumulate: bool) -> None:
     """Phase 3: send the error back, and sum each parameter's gradient over the rows."""
-    set_output_errors(net, rows, loss)
+    set_output_errors(net, rows, rule.loss)
+    if len(rule.class_weights):
+        weigh_errors(net, rows, rule.class_weights, rule.one_winner)
     for index in range(len(net.layers) - 1, -1, -1):
         layer = net.layers[index]
         inputs_at, in_stride, stride = layer.inputs_at, layer.in_stride, layer.stride

@@ -1,19 +1,28 @@
 """A network as ONNX, with its table's scaling, gaps and categories built in."""
 
 import json
+import re
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 
-from playground.data.encoding import Categories, Encoding, Numbers
+from playground.data.encoding import CYCLE_DAYS, Categories, Encoding, Numbers
 from playground.data.features import FEATURES
 from playground.engine.activations import ACTIVATIONS
 from playground.formats.subject import Subject
 
 _OPSET, _IR_VERSION = 20, 9  # The first to have RegexFullMatch.
 _FLOAT, _DOUBLE, _STRING = TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.STRING
+_SPACE = r"[\s\pZ]"
+_FORM = (
+    "numbers: give each without its unit, a date as days since 1970-01-01, a time of day as a "
+    "fraction of a day, and NaN for a gap. categories: letter case, spacing, composed or "
+    "decomposed accents, a last full stop and zeros after a decimal point do not matter; normalise "
+    "anything else, such as full-width letters, to Unicode NFKC. Other text counts as a gap."
+)
 
 
 class _Graph:
@@ -45,28 +54,50 @@ class _Graph:
         return self.add("Gather", table, self.constant(places, np.int64), axis=1)
 
 
-def _pattern(label: str) -> str:
-    """In any letter case, and with any stray spaces."""
+def _literal(text: str) -> str:
     words = (
         "".join(each if each.isalnum() else f"\\x{{{ord(each):x}}}" for each in word)
-        for word in label.split()
+        for word in text.split()
     )
-    space = r"[\s\pZ]"
-    return f"(?i){space}*{f'{space}+'.join(words)}{space}*"
+    return f"{_SPACE}+".join(words)
+
+
+def _pattern(label: str) -> str:
+    """The spellings that the table reader takes for this label, as far as `_FORM` lists them."""
+    if re.fullmatch(r"-?\d+(\.\d+)?", label):
+        zeros = "0*" if "." in label else r"(\.0*)?"
+        return f"{_SPACE}*{_literal(label)}{zeros}{_SPACE}*"
+    bare = re.sub(r"(?<=[^\W\d_])[.,;]$", "", label)
+    forms = dict.fromkeys(normalize(form, bare) for form in ("NFC", "NFD", "NFKC", "NFKD"))
+    stop = "[.,;]?" if bare[-1:].isalpha() else ""
+    return f"(?i){_SPACE}*({'|'.join(map(_literal, forms))}){stop}{_SPACE}*"
 
 
 def _is_text(column: Numbers | Categories) -> bool:
     return isinstance(column, Categories) and not column.are_numbers
 
 
-def _scaled(graph: _Graph, raw: str, columns: list[Numbers]) -> str:
-    is_gap = graph.add("IsNaN", raw)
+def _is_gap(graph: _Graph, raw: str, columns: list[Numbers]) -> str:
+    is_gap = graph.add("Not", graph.add("Less", graph.add("Abs", raw), graph.constant(1e30)))
     for marker in sorted({marker for column in columns for marker in column.markers}):
         wanted = graph.constant([marker if marker in each.markers else np.nan for each in columns])
         is_gap = graph.add("Or", is_gap, graph.add("Equal", raw, wanted))
+    return is_gap
+
+
+def _scaled(graph: _Graph, raw: str, columns: list[Numbers]) -> str:
     centred = graph.add("Sub", raw, graph.constant([each.centre for each in columns]))
     scaled = graph.add("Div", centred, graph.constant([each.scale for each in columns]))
-    return graph.add("Where", is_gap, graph.constant(0), scaled)
+    return graph.add("Where", _is_gap(graph, raw, columns), graph.constant(0), scaled)
+
+
+def _waves(graph: _Graph, days: str, column: Numbers) -> str:
+    """A cosine is a sine a quarter turn on; some runtimes have no float64 Cos."""
+    speeds = np.repeat([2 * np.pi / CYCLE_DAYS[cycle] for cycle in column.cycles], 2)
+    shifts = graph.constant([0, np.pi / 2] * len(column.cycles))
+    angles = graph.add("Add", graph.add("Mul", days, graph.constant(speeds)), shifts)
+    is_gap = _is_gap(graph, days, [column])
+    return graph.add("Where", is_gap, graph.constant(0), graph.add("Sin", angles))
 
 
 def _table_inputs(graph: _Graph, encoding: Encoding) -> str:
@@ -77,21 +108,24 @@ def _table_inputs(graph: _Graph, encoding: Encoding) -> str:
         if own:
             graph.take(name, kind, len(own))
     scaled = {at: each for at, each in enumerate(numbers) if isinstance(each, Numbers)}
-    parts, made = [], list[Numbers | Categories](scaled.values())
+    spans = dict(zip(encoding.inputs, encoding.spans, strict=True))
+    parts, places = [], [spans[each].start for each in scaled.values()]
     if scaled:
         parts.append(_scaled(graph, graph.columns("numbers", list(scaled)), list(scaled.values())))
+    for at, each in scaled.items():
+        if each.cycles:
+            parts.append(_waves(graph, graph.columns("numbers", [at]), each))
+            places += range(spans[each].start + 1, spans[each].stop)
     for name, own in ("numbers", numbers), ("categories", texts):
         for at, column in enumerate(own):
             if isinstance(column, Categories):
                 raw = graph.columns(name, [at])
-                made.append(column)
+                places += range(spans[column].start, spans[column].stop)
                 if column.are_numbers:
                     parts.append(graph.add("Equal", raw, graph.constant(column.values)))
                 for label in () if column.are_numbers else column.values:
                     parts.append(graph.add("RegexFullMatch", raw, pattern=_pattern(label)))
     units = graph.add("Concat", *(graph.add("Cast", each, to=_FLOAT) for each in parts), axis=1)
-    spans = dict(zip(encoding.inputs, encoding.spans, strict=True))
-    places = [at for column in made for at in range(spans[column].start, spans[column].stop)]
     return graph.columns(units, np.argsort(places))
 
 
@@ -106,15 +140,14 @@ def _features(graph: _Graph, raw: str, names: tuple[str, ...]) -> str:
 
 
 def _give_answers(graph: _Graph, outputs: str, encoding: Encoding) -> None:
-    target = encoding.targets[0]
-    if encoding.origin and isinstance(target, Numbers):
-        spread = graph.add(
-            "Mul", graph.add("Cast", outputs, to=_DOUBLE), graph.constant(target.scale)
-        )
-        graph.give("output", graph.add("Add", spread, graph.constant(target.centre)), _DOUBLE, 1)
+    width = len(encoding.output_names)
+    if encoding.origin and encoding.task == "values":
+        centre, scale = map(graph.constant, encoding.scaling.targets)
+        spread = graph.add("Mul", graph.add("Cast", outputs, to=_DOUBLE), scale)
+        graph.give("output", graph.add("Add", spread, centre), _DOUBLE, width)
         return
-    graph.give("output", outputs, _FLOAT, len(encoding.output_names))
-    if encoding.origin:
+    graph.give("output", outputs, _FLOAT, width)
+    if encoding.origin and encoding.classes:
         if encoding.task == "flags":
             first = graph.add("Sub", graph.constant(1, np.float32), outputs)
             outputs = graph.add("Concat", first, outputs, axis=1)
@@ -125,12 +158,14 @@ def _give_answers(graph: _Graph, outputs: str, encoding: Encoding) -> None:
 
 def write(subject: Subject) -> bytes:
     graph, encoding, run = _Graph(), subject.encoding, subject.run
+    layers = subject.layers
     if encoding.origin:
         signal = _table_inputs(graph, encoding)
     else:
         raw = graph.take("input", _FLOAT, len(encoding.inputs))
         signal = _features(graph, raw, run.dataset.features)
-    for at, (layer, name) in enumerate(zip(subject.layers, run.model.activations, strict=True)):
+        layers = run.dataset.scaling.fold(layers)
+    for at, (layer, name) in enumerate(zip(layers, run.model.activations, strict=True)):
         weights = graph.constant(layer[0], np.float32, f"weights_{at}")
         biases = graph.constant(layer[1], np.float32, f"biases_{at}")
         signal = sums = graph.add("Gemm", signal, weights, biases)
@@ -152,5 +187,6 @@ def write(subject: Subject) -> bytes:
         for each in graph.inputs
     }
     about |= {"targets": [each.name for each in encoding.targets], "classes": [*encoding.classes]}
+    model.doc_string = _FORM if encoding.origin else ""
     helper.set_model_props(model, {key: json.dumps(names) for key, names in about.items()})
     return bytes(model.SerializeToString())

@@ -5,15 +5,16 @@ import io
 import numpy as np
 import polars as pl
 
-from playground.data.encoding import Encoding, winners
+from playground.data.dataset import Dataset
+from playground.data.encoding import Categories, Encoding, winners
 from playground.data.features import encode
+from playground.data.own_rows import far_columns, raw_encoding
 from playground.data.tables.choices import Choices, Progress, TableLimits
 from playground.data.tables.inputs import Doubts, file_inputs, notes_on, open_for
 from playground.engine.memory import Floats
-from playground.engine.model import Model
-from playground.formats.subject import Subject
 from playground.run.run import Run
 
+_FAR = "far outside the training range"
 _FORMULA = r"^\s*[=+\-@\t\r]"
 _NUMBER = r"^\s*[+-]?[\d.,]*([eE][+-]?\d+)?\s*$"
 
@@ -24,20 +25,37 @@ def _inert(texts: pl.Series) -> pl.Series:
     return ("'" + texts).zip_with(is_formula.fill_null(False), texts)
 
 
-def _answers(encoding: Encoding, model: Model, outputs: Floats) -> dict[str, pl.Series]:
-    if not encoding.classes:
-        named = zip(encoding.targets, encoding.quantities(outputs).T, strict=True)
-        return {
-            f"predicted {each.name}": pl.Series(values).round_sig_figs(9) for each, values in named
-        }
-    labels = pl.Series(encoding.class_names(model.output))
-    labels = labels.gather(winners(encoding.task, outputs, model.output))
-    answers = {f"predicted {encoding.targets[0].name}": labels}
-    if model.output in ("sigmoid", "softmax"):
+def _class_answers(
+    encoding: Encoding, output: str, outputs: Floats, prefix: str = ""
+) -> dict[str, pl.Series]:
+    labels = pl.Series(encoding.class_names(output)).gather(winners(encoding.task, outputs, output))
+    answers = {f"predicted {encoding.target_name}": labels}
+    if output in ("sigmoid", "softmax"):
         chances = np.hstack([1 - outputs, outputs]) if encoding.task == "flags" else outputs
         for name, values in zip(encoding.classes, chances.T, strict=True):
-            answers[f"chance of {name}"] = pl.Series(values)
+            answers[f"chance of {prefix}{name}"] = pl.Series(values)
     return answers
+
+
+def _answers(encoding: Encoding, output: str, outputs: Floats) -> dict[str, pl.Series]:
+    if encoding.classes:
+        return _class_answers(encoding, output, outputs)
+    answers, quantities = dict[str, pl.Series](), encoding.quantities(outputs)
+    for at, target in enumerate(encoding.targets):
+        if isinstance(target, Categories):
+            alone = encoding.changed(targets=(target,))
+            answers |= _class_answers(alone, output, outputs[:, [at]], f"{target.name}: ")
+        else:
+            answers[f"predicted {target.name}"] = pl.Series(quantities[:, at]).round_sig_figs(9)
+    return answers
+
+
+def _warnings(dataset: Dataset, inputs: Floats) -> pl.Series:
+    """For each row, the first column that is far outside the training range; or else null."""
+    warnings = pl.repeat(None, len(inputs), dtype=pl.String, eager=True)
+    for name, rows in reversed(far_columns(dataset, inputs).items()):
+        warnings = warnings.scatter(np.flatnonzero(rows), f"{name} is {_FAR}")
+    return warnings
 
 
 def predictions(
@@ -46,15 +64,26 @@ def predictions(
     choices: Choices,
     limits: TableLimits,
     progress: Progress,
+    *,
+    has_warnings: bool = False,
 ) -> tuple[bytes, list[str]]:
     """The file, and notes on what could not be used. Semicolons and decimal commas are kept."""
-    encoding, model, features = Subject(run).encoding, run.model, run.dataset.features
+    dataset, model = run.dataset, run.model
+    encoding = raw_encoding(dataset)
     grid, doubts, out = open_for(encoding, data, choices, limits), Doubts(), io.BytesIO()
     has_commas = grid.found.decimal == "," and grid.found.separator != "comma"
     separator = ";" if has_commas or grid.found.separator == "semicolon" else ","
-    for cells, inputs in file_inputs(encoding, grid, doubts):
+    far_rows = 0
+    for cells, raw in file_inputs(encoding, grid, doubts):
         progress(grid.source.share_read())
-        answers = _answers(encoding, model, model.predict(encode(inputs, features)))
+        inputs = encode(raw, dataset.features)
+        answers = _answers(encoding, model.output, model.predict(inputs))
+        warnings = _warnings(dataset, inputs)
+        far_rows += warnings.count()
+        if has_warnings:
+            answers["warning"] = warnings
+        elif far_rows:  # Only a file that needs this column gets it, so the file starts again.
+            return predictions(run, data, choices, limits, progress, has_warnings=True)
         if out.tell() == 0:  # Without the mark, Excel misreads UTF-8.
             names = _inert(pl.Series([*grid.names[: grid.filled], *answers]))
             header = pl.DataFrame([names.to_list()], orient="row")
@@ -69,4 +98,8 @@ def predictions(
             out, include_header=False, separator=separator, decimal_comma=has_commas
         )
         limits.check_answers(out.tell())
-    return out.getvalue(), grid.notes + notes_on(doubts)
+    notes = grid.notes + notes_on(doubts)
+    if far_rows:
+        rows = "1 row is" if far_rows == 1 else f"{far_rows:,} rows are"
+        notes.append(f"{rows} {_FAR}, and marked in the column 'warning'.")
+    return out.getvalue(), notes

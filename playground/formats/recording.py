@@ -12,7 +12,8 @@ from playground.frames import diagram, maps, parts, tables
 from playground.frames.framer import packet
 from playground.frames.verdict import summary
 from playground.frames.view import View, check_drawable
-from playground.insight.report import finish, importance
+from playground.insight import finish
+from playground.insight.report import importance
 from playground.run.checkpoint import Checkpoint, spread_out
 from playground.run.declaration import as_text
 from playground.run.playback import Playback

@@ -3,7 +3,7 @@
 import textwrap
 
 from playground.assets import templates
-from playground.data.encoding import Categories, Numbers
+from playground.data.encoding import CYCLE_DAYS, Categories, Numbers, date_text
 from playground.data.features import FEATURES
 from playground.engine.activations import ACTIVATIONS
 from playground.engine.memory import Floats
@@ -20,10 +20,21 @@ def _row(numbers: Floats, indent: int) -> str:
 
 def _column(column: Numbers | Categories) -> dict[str, object]:
     if isinstance(column, Numbers):
-        gaps = {"gaps": list(column.markers)} if column.markers else {}
-        return {"name": column.name, "mean": column.centre, "spread": column.scale, **gaps}
-    values = [float(each) if column.are_numbers else each for each in column.values]
-    return {"name": column.name, "categories": values}
+        extras = {
+            "gaps": list(column.markers),
+            "unit": column.measured_in,
+            "date": bool(column.dates),
+            "cycles": [CYCLE_DAYS[cycle] for cycle in column.cycles],
+        }
+        used = {name: value for name, value in extras.items() if value}
+        return {"name": column.name, "mean": column.centre, "spread": column.scale, **used}
+    return {"name": column.name, "categories": column.labels().tolist()}
+
+
+def _example(column: Numbers | Categories) -> object:
+    if isinstance(column, Categories):
+        return column.values[0]
+    return date_text(column) if column.dates else float(f"{column.centre:.4g}")
 
 
 def _formula(feature: str) -> str:
@@ -36,13 +47,15 @@ def write(subject: Subject) -> bytes:
     run, encoding = subject.run, subject.encoding
     settings, names = run.settings, run.model.activations
     is_plain_sgd = settings.optimizer == "sgd" and settings.gradients == "mean"
+    columns = encoding.inputs + encoding.targets
+    numbers = [each for each in columns if isinstance(each, Numbers)]
     text = (
         templates()
         .get_template("network.py.jinja")
         .render(
             shape="-".join(map(str, run.model.sizes)),
             epoch=run.epoch,
-            is_table=bool(encoding.origin),
+            is_table=bool(encoding.origin) or not run.dataset.scaling.is_plain,
             task=encoding.task,
             output=run.model.output,
             is_squared=loss_of(settings, encoding.task) == "squared",
@@ -51,14 +64,12 @@ def write(subject: Subject) -> bytes:
             layers=list(zip(subject.layers, names, strict=True)),
             features=[_formula(name) for name in run.dataset.features],
             inputs=[repr(_column(each)) for each in encoding.inputs],
-            target=repr(_column(encoding.targets[0])),
-            has_markers=any(each.markers for each in (*encoding.inputs, *encoding.targets)),
-            example=repr(
-                [
-                    each.values[0] if isinstance(each, Categories) else float(f"{each.centre:.4g}")
-                    for each in encoding.inputs
-                ]
-            ),
+            targets=[repr(_column(each)) for each in encoding.targets],
+            has_labels=isinstance(encoding.targets[0], Categories),
+            has_markers=any(each.markers for each in columns),
+            has_dates=any(each.dates for each in numbers),
+            has_units=any(each.measured_in for each in numbers),
+            example=repr([_example(each) for each in encoding.inputs]),
             rate=settings.learning_rate if is_plain_sgd else _SAFE_RATE,
             batch=min(run.rule.batch_size, 10**9),
             row=_row,

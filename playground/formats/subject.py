@@ -6,11 +6,9 @@ from pathlib import PurePath
 from typing import Any, Self
 
 from playground.data.encoding import Encoding
-from playground.data.features import raw_names
-from playground.data.own_rows import described
+from playground.data.own_rows import described, raw_encoding
 from playground.engine.model import Layer
 from playground.formats.link import Caption
-from playground.frames.view import source_of
 from playground.run.checkpoint import Checkpoint
 from playground.run.playback import Playback
 from playground.run.run import Run
@@ -31,6 +29,7 @@ class Subject:
         copy = Checkpoint.of(run).to_run(dataset)
         copy.flow, copy.recalled = run.flow.model_copy(update={"playing": False}), run.recalled
         copy.curve, copy.test_curve = map(deepcopy, run.curves())
+        copy.chosen, copy.scales_arrays = set(run.chosen), run.scales_arrays
         return cls(copy, list(past), **more)
 
     @property
@@ -44,11 +43,7 @@ class Subject:
     @property
     def encoding(self) -> Encoding:
         """Of the raw values that go in, before any input features."""
-        dataset = self.run.dataset
-        if dataset.encoding and not dataset.features:
-            return dataset.encoding
-        names = raw_names(dataset.features) or source_of(dataset).names
-        return Encoding.plain(names, self.run.model.sizes[-1], dataset.task)
+        return raw_encoding(self.run.dataset)
 
     @property
     def layers(self) -> list[Layer]:

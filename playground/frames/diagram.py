@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.own_rows import place_on
+from playground.data.own_rows import far_columns, place_on
+from playground.engine.memory import Floats
 from playground.engine.model import Model
 from playground.frames.maps import layer_shades
 from playground.frames.studies import overlay
@@ -15,6 +16,11 @@ from playground.frames.view import View
 from playground.run.run import Run
 
 MAX_EDGES = 360
+
+
+def _caution(run: Run, inputs: Floats) -> str:
+    far = next(iter(far_columns(run.dataset, inputs)), None)
+    return f", but {far} is far outside the training range" if far else ""
 
 
 def _edges_per_layer(counts: list[int]) -> list[int]:
@@ -77,7 +83,7 @@ def network(run: Run, view: View) -> dict[str, Any]:
     return fields | {
         "probe": view.probe if plane is None else place_on(plane, probe)[0].tolist(),
         "lineMeans": "signal",
-        "answer": answer_text(run, layers[-1][0]),
+        "answer": answer_text(run, layers[-1][0]) + _caution(run, layers[0]),
         "winner": int(layers[-1].argmax()) if run.dataset.task == "classes" else None,
         "values": np.nan_to_num(np.concatenate(layers, axis=1)),
         "shades": np.concatenate([layer_shades(run, *each) for each in enumerate(layers)]),

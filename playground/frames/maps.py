@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.data.encoding import winners
 from playground.engine.memory import Floats
 from playground.frames.view import View, has_surface, is_banded, source_of
 from playground.run.run import Run
@@ -61,11 +62,16 @@ def _surface(run: Run, view: View) -> dict[str, Any]:
     if dataset.task == "classes":
         ranked = np.sort(output_shades(run, outputs).astype(np.int16), axis=0)
         lead = np.full(side * side, 127) if discrete else 43 + (ranked[-1] - ranked[-2]) // 3
-        winners = _finite(outputs).argmax(axis=0).astype(np.uint8)
-        return {"surfaceSide": side, "surface": lead.astype(np.int8), "winners": winners}
+        classes = winners(dataset.task, outputs).astype(np.uint8)
+        return {"surfaceSide": side, "surface": lead.astype(np.int8), "winners": classes}
     shown = min(view.playback.shows, outputs.shape[1]) - 1
     shades = output_shades(run, outputs[:, shown : shown + 1])
-    return {"surfaceSide": side, "surface": np.sign(shades) * np.int8(127) if discrete else shades}
+    if discrete:
+        output = "tanh" if dataset.task == "values" else run.model.output  # Amounts go by sign.
+        shades = (254 * winners("flags", outputs[:, shown : shown + 1], output) - 127).astype(
+            np.int8
+        )
+    return {"surfaceSide": side, "surface": shades}
 
 
 def maps(run: Run, view: View) -> dict[str, Any]:

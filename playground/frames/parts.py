@@ -85,7 +85,7 @@ def progress(run: Run, view: View) -> Fields:
             state, message = "stuck" if is_stuck else state, suspect.sentence
         hint["hint"] = {
             "cause": suspect.cause,
-            "remedy": remedy.label,
+            "remedy": remedy.label if remedy else "",
             "units": suspect.units,
             "control": suspect.control,
         }

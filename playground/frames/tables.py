@@ -1,18 +1,21 @@
 """What a frame says about one's own rows, under their own names and in their own units."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from playground.data.dataset import Dataset
-from playground.data.encoding import Categories, Encoding, Numbers
-from playground.frames.verdict import figure_text, quantity_text
+from playground.data.encoding import Categories, Encoding, Numbers, date_text
+from playground.data.scaling import FEW_ROWS
+from playground.frames.verdict import figure_text, loss_text, quantity_text
 from playground.frames.view import View, has_surface
-from playground.insight.report import results
-from playground.run.run import Run
+from playground.insight.report import class_scores, parameter_count, results, suggestion_text
+from playground.run.run import Run, scores
 
 _MOST_CASES = 300
 _MOST_IMPORTANT = 30
+_MOST_LISTED = 12
 
 
 def _axis_ticks(dataset: Dataset, encoding: Encoding) -> list[dict[str, Any]]:
@@ -31,12 +34,45 @@ def _axis_ticks(dataset: Dataset, encoding: Encoding) -> list[dict[str, Any]]:
     return axes
 
 
+def _typical(column: Numbers) -> str:
+    if column.dates:
+        return date_text(column)
+    return f"{quantity_text(column.centre, column.scale)} {column.measured_in}".strip()
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def what_travels(encoding: Encoding) -> list[str]:
+    """All that a link, a room, a recording or a saved network says about a table, rows apart."""
+    origin, columns = encoding.origin, encoding.inputs + encoding.targets
+    lines = []
+    if origin and origin.rows < 2 * FEW_ROWS:
+        lines.append(
+            f"A network trained on only {origin.rows} rows, whose answers can reveal them."
+        )
+    else:
+        lines.append("The trained network and its scores.")
+    if origin and origin.name:
+        lines.append(f"The file's name, {origin.name}, and checksums that identify it.")
+    lines.append(
+        f"The columns' names: {_listed(origin.columns if origin else encoding.input_names)}."
+    )
+    if numbers := [each.name for each in columns if isinstance(each, Numbers)]:
+        lines.append(f"The mean, spread and rough range of {_listed(numbers)}.")
+    labelled = [each for each in columns if isinstance(each, Categories)]
+    lines += [f"The values of {each.name}: {_listed(each.values)}." for each in labelled]
+    return lines
+
+
 def description(run: Run, encoding: Encoding, view: View) -> dict[str, Any]:
     dataset, origin = run.dataset, encoding.origin
     columns = [
         {"name": column.name, "values": column.values}
         if isinstance(column, Categories)
-        else {"name": column.name, "typical": quantity_text(column.centre, column.scale)}
+        else {"name": column.name, "typical": _typical(column)}
         for column in encoding.inputs
     ]
     return {
@@ -44,7 +80,8 @@ def description(run: Run, encoding: Encoding, view: View) -> dict[str, Any]:
         "digest": "" if view.hides_rows else dataset.digest,
         "hasRows": dataset.has_rows,
         "columns": columns,
-        "target": encoding.targets[0].name,
+        "target": encoding.target_name,
+        "travels": what_travels(encoding),
         "classes": encoding.classes,
         "axisTicks": _axis_ticks(dataset, encoding) if has_surface(dataset) else [],
     }
@@ -54,15 +91,32 @@ def answers(run: Run, encoding: Encoding, view: View) -> dict[str, Any]:
     dataset, found = run.dataset, results(run, encoding)
     has_miss = bool(found) and found[0].miss is not None
     fields: dict[str, Any] = {
-        "heads": ["", "R²" if dataset.task == "values" else "Accuracy", *["Miss"] * has_miss],
-        "tallies": [
-            [name, figure_text(score, dataset.task), *[quantity_text(miss or 0, 0)] * has_miss]
-            for _, name, score, miss in found
+        "heads": [
+            "",
+            "R²" if dataset.task == "values" else "Accuracy",
+            *["Miss"] * has_miss,
+            "Loss",
         ],
+        "tallies": [
+            [
+                name,
+                figure_text(score, dataset.task),
+                *[quantity_text(miss or 0, 0)] * has_miss,
+                loss_text(loss),
+            ]
+            for _, name, score, miss, loss in found
+        ],
+        "parameters": parameter_count(run),
+        "chosen": suggestion_text(run),
     }
     if not dataset.has_rows:
         return fields
     rows, kind = dataset.scored[-1], "test" if dataset.test else "training"
+    by_class = class_scores(run, encoding, rows, run.once(scores)[-1].outputs)
+    fields["byClass"] = [
+        [name, *(figure_text(np.nan if it is None else it, "classes") for it in score)]
+        for name, score in by_class.items()
+    ]
     count, whole = len(rows.inputs), len((dataset.test or dataset.train).inputs)
     fields["scoredOn"] = f"{count:,}{f' of the {whole:,}' * (count < whole)} {kind} rows"
     if has_miss and not view.hides_rows:

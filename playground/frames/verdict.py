@@ -57,12 +57,20 @@ def answer_text(run: Run, outputs: Floats) -> str:
         chance = max(values) if len(values) > 1 else max(values[0], 1 - values[0])
         has_chances = output in ("sigmoid", "softmax")
         return f"{target.name} = {label}" + f" ({chance:.1%} sure)" * has_chances
+    if encoding and encoding.task == "values":
+        pairs = zip(names, encoding.quantities(np.array(values)), strict=True)
+        return ", ".join(f"{name} = {quantity_text(value, 0)}" for name, value in pairs)
+    if encoding and encoding.origin:
+        labels = encoding.labels(winners(encoding.task, np.array([values])))[0]
+        return ", ".join(f"{it.name} = {x}" for it, x in zip(encoding.targets, labels, strict=True))
     if run.dataset.task == "classes":
         return f"{names[int(np.argmax(values))]} wins, with {max(values):.3g}"
     if run.dataset.task == "values":
         return f"{values[0]:.3g}"
-    no, middle = (-1, 0) if run.model.output == "tanh" else (0, 0.5)
-    sides = ["neither" if value == middle else 1 if value > middle else no for value in values]
+    no = -1 if run.model.output == "tanh" else 0
+    sides = [
+        1 if each else no for each in winners("flags", np.array([values]), run.model.output).flat
+    ]
     if len(values) == 1:
         return f"{values[0]:.3g}, so {sides[0]}"
     return ", ".join(f"{name} {side}" for name, side in zip(names, sides, strict=True))
@@ -77,7 +85,7 @@ def divergence(run: Run) -> str:
 
 def _subject(run: Run) -> str:
     if encoding := run.dataset.table_encoding:
-        return encoding.targets[0].name
+        return encoding.target_name
     return KINDS[run.settings.data].subject if run.settings.data else "the data"
 
 

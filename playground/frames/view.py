@@ -11,7 +11,7 @@ from playground.data.own import CLASSES
 from playground.data.tables.choices import TableLimits
 from playground.engine.memory import Floats
 from playground.errors import InputError
-from playground.insight.diagnosis import Diagnosis
+from playground.insight.causes import Diagnosis
 from playground.run.playback import Playback
 
 

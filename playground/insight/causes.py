@@ -31,6 +31,12 @@ class Suspect(NamedTuple):
     """The address key of a control that is."""
 
 
+class Diagnosis(NamedTuple):
+    suspect: Suspect
+    remedy: Remedy | None
+    is_stuck: bool = False
+
+
 def _setting(label: str, **values: Any) -> list[Remedy]:
     """Keeping the weights if that works, and otherwise starting again."""
     return [

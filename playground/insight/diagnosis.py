@@ -2,23 +2,21 @@
 
 When the curve flattens, a copy of the run trains on, unchanged: if it gets there, all is well.
 Otherwise each suspected cause's remedies are tried on copies, and the first that works is offered.
-If none works, as at a noise floor, nothing is said.
+If none works, as at a noise floor, nothing is said. One's own data goes to `checkup.py` instead.
 """
 
-from collections.abc import Generator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from playground.errors import InputError
-from playground.insight import JOB_SLICE_WORK, causes
-from playground.insight.causes import Remedy, Suspect
+from playground.insight import JOB_SLICE_WORK, Job, causes
+from playground.insight.causes import Diagnosis, Suspect
+from playground.insight.checkup import check_up
 from playground.run.commands import Act, Command, Set
 from playground.run.run import Run
 from playground.run.snapshot import duplicate
-
-Result = TypeVar("Result")
-Job = Generator[None, None, Result]
 
 FIRST_LOOK = 200
 """Epochs after the start or a change. Later looks come each time that has doubled."""
@@ -26,12 +24,6 @@ FIRST_LOOK = 200
 _LONG_PLATEAU = 15_000  # Five minutes, at the usual speed.
 _TRIAL_WORK = 300_000_000
 _FEWEST_EPOCHS, _MOST_EPOCHS, _MOST_REMEDY_EPOCHS = 150, 60_000, 5000
-
-
-class Diagnosis(NamedTuple):
-    suspect: Suspect
-    remedy: Remedy
-    is_stuck: bool
 
 
 class _Outcome(NamedTuple):
@@ -57,7 +49,8 @@ def _trial(
         return _Outcome(False, 0, np.inf, np.inf)
     run.flow.stop_from, first = 0, run.epoch
     affordable = _TRIAL_WORK // (run.model.work_per_row * max(1, len(run.dataset.train.inputs)))
-    end, recent = first + min(most, max(_FEWEST_EPOCHS, affordable)), np.array([np.inf])
+    fewest = _FEWEST_EPOCHS if run.dataset.is_builtin else 3  # A table's epoch may take long.
+    end, recent = first + min(most, max(fewest, affordable)), np.array([np.inf])
     while run.is_training and run.epoch < end:
         recent = np.concatenate([recent, run.advance(end - run.epoch, JOB_SLICE_WORK)])[-20:]
         yield
@@ -85,6 +78,8 @@ def diagnose(run: Run, tried_at: list[float]) -> Job[Diagnosis | None]:
             if np.isfinite((yield from _trial(start, remedy.commands, 500)).loss):
                 return Diagnosis(suspect, remedy, is_stuck=True)
         return None
+    if not run.dataset.is_builtin:
+        return (yield from check_up(run))
     if found := (yield from _overfitting(run, start)):
         return found
     means = run.curve.spans().mean

@@ -100,12 +100,19 @@ class Update:
             return [*lines, f"error = ({onward}) {times} slope {_in_brackets(slope)} = {_n(error)}"]
         target = self.run.dataset.train.targets[self.rows[row], unit]
         miss = f"{_n(output)} \N{MINUS SIGN} target {_in_brackets(target)}"
+        if len(rule.class_weights):
+            miss = f"({miss}) {times} class weight {_n(self._class_weight(row, unit))}"
         if rule.loss == CROSS_ENTROPY:
             return [*lines, f"error = {miss} = {_n(error)} (cross-entropy cancels the slope)"]
         through = (
             "the softmax's slopes" if model.output == "softmax" else f"slope {_in_brackets(slope)}"
         )
         return [*lines, f"error = ({miss}) {times} {through} = {_n(error)}"]
+
+    def _class_weight(self, row: int, unit: int) -> float:
+        rule, targets = self.run.rule, self.run.dataset.train.targets[self.rows[row]]
+        unit = int(targets.argmax()) if rule.one_winner else unit
+        return float(rule.class_weights.reshape(2, -1)[int(targets[unit] > 0.5), unit])
 
     def gradients(self, layer: int, unit: int, source: int | None) -> list[float]:
         """Each row's gradient for one weight or, with no `source`, one bias."""

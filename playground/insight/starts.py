@@ -71,7 +71,7 @@ class Starts:
         for settings in self._cells:
             model = assembly.fresh_model(settings, dataset)
             trainer = Trainer(model, dataset.train, most_scored=dataset.most_scored)
-            rule = assembly.rule_of(settings, dataset.task)
+            rule = assembly.rule_of(settings, dataset)
             row_budget = 1 + JOB_SLICE_WORK // model.work_per_row
             for seed in range(self._seeds):
                 model.load(

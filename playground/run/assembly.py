@@ -1,9 +1,12 @@
 """From settings to the things that they describe: the data, the model and the rule."""
 
+import numpy as np
+
 from playground.data import catalogue
 from playground.data.dataset import Dataset, Recipe
 from playground.data.encoding import Task
 from playground.engine.losses import LOSSES
+from playground.engine.memory import Floats, padded
 from playground.engine.model import Model
 from playground.engine.optimizers import OPTIMIZERS
 from playground.engine.phases import Rule
@@ -83,7 +86,23 @@ def fresh_model(settings: Settings, dataset: Dataset) -> Model:
     return Model.of(layers, names, settings.biases)
 
 
-def rule_of(settings: Settings, task: Task) -> Rule:
+def class_weights(targets: Floats, task: Task, balance: float) -> Floats:
+    """(2, outputs), for a no and a yes. Rarer counts more, and the mean over the rows is 1."""
+    yes = np.mean(targets > 0.5, axis=0)
+    shares = np.array([0 * yes if task == "classes" else 1 - yes, yes])
+    weights = np.where(shares > 0, np.maximum(shares, 1e-9) ** -balance, 0)
+    totals = (weights * shares).sum(axis=None if task == "classes" else 0)
+    return np.asarray(weights / np.maximum(totals, 1e-9), np.float32)
+
+
+def rule_of(settings: Settings, dataset: Dataset) -> Rule:
+    task, outputs = dataset.task, dataset.train.targets.shape[1]
+    weights = scales = np.empty(0, np.float32)
+    if settings.balance and task != "values" and dataset.has_rows:
+        weights = class_weights(dataset.train.targets, task, settings.balance)
+        weights = np.pad(weights, [(0, 0), (0, padded(outputs) - outputs)]).ravel()
+    if not dataset.scaling.targets.is_plain:
+        scales = np.resize(dataset.loss_scales.clip(1e-30, 1e30), outputs).astype(np.float32)
     # `float` keeps a default of 0 from giving the kernel a second signature.
     return Rule(
         float(settings.learning_rate),
@@ -97,4 +116,6 @@ def rule_of(settings: Settings, task: Task) -> Rule:
         l1=float(settings.l1),
         l2=float(settings.l2),
         dropout=float(settings.dropout),
+        class_weights=weights,
+        loss_scales=scales,
     )

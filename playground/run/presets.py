@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from playground.data.catalogue import FILE, KINDS
+from playground.data.dataset import Dataset
 from playground.data.encoding import Task
 from playground.engine.optimizers import OPTIMIZERS
 from playground.run.declaration import Declared
@@ -28,21 +29,19 @@ def _usual(group: type[Declared], data: str | None, optimizer: str | None) -> De
     return group.checked({name: values[name] for name in values if name in group.declared()})
 
 
-def for_table(rows: int) -> dict[str, Any]:
-    """More rows need fewer passes over them, larger batches, and less restraint."""
-    if rows <= 5000:
-        return {}
-    return {
-        "stop": min(200, max(10, 10**7 // rows)),
-        "batch_size": min(500, rows // 100),
-        "l2": 0.0001,
-    }
+def suggested_for(dataset: Dataset) -> dict[str, Any]:
+    """The settings that were chosen from a table's rows, on top of those usual for any table."""
+    origin, rows = dataset.encoding and dataset.encoding.origin, len(dataset.train.inputs)
+    if origin and origin.suggested:
+        return origin.suggested
+    # A network of format 1 had only its length of training fitted to its table.
+    return {"stop": min(200, max(10, 10**7 // max(1, rows)))}
 
 
-def table_settings(rows: int, chosen: Mapping[str, Any]) -> Settings:
-    """What suits a table with this many training rows, but for what someone has chosen."""
+def table_settings(suggested: Mapping[str, Any], chosen: Mapping[str, Any]) -> Settings:
+    """What someone has chosen wins over what is suggested."""
     Settings.checked(chosen)
-    given = {**for_table(rows), **chosen, "data": FILE}
+    given = {**suggested, **chosen, "data": FILE}
     return usual(Settings, given).changed(given)
 
 
@@ -66,7 +65,8 @@ def with_usual(current: Group, chosen: Container[str], data: str | None) -> Grou
     return usual(type(current), kept | {"data": data}).changed(kept)
 
 
-def kept_for_next_table(settings: Settings, chosen: set[str], rows: int) -> dict[str, Any]:
-    """What someone chose for a table of this many rows. An output suits only its own answers."""
-    unsaid, names = vars(table_settings(rows, {})), chosen - {"data", "output", "loss"}
+def kept_for_next_table(settings: Settings, chosen: set[str], dataset: Dataset) -> dict[str, Any]:
+    """What someone chose for this table. An output suits only its own answers."""
+    unsaid = vars(table_settings(suggested_for(dataset), {}))
+    names = chosen - {"data", "output", "loss"}
     return {name: it for name, it in vars(settings).items() if name in names and it != unsaid[name]}

@@ -72,6 +72,8 @@ class Run:
     curve: Curve
     test_curve: Curve
     """Zero for any epoch that had no test rows."""
+    scales_arrays = False
+    """Whether `Network.train` may rescale its arrays: so until someone gives a learning rate."""
     _drag: _Drag | None
     _step_until: int
     _spare_biases: tuple[Model | None, Sequence[Floats]] = None, ()
@@ -188,8 +190,16 @@ class Run:
             blank = {"width": self.curve.spans().width}  # It has not been kept meanwhile.
             self.test_curve = Curve.from_fields(blank, self.epoch + 1, test=True)
         self.trainer.move_to(row=row if row < len(dataset.train.inputs) else 0)
-        self.dataset = dataset
+        self._adopt(self.settings, dataset)
         self.revision += 1
+
+    def suggest(self, values: Mapping[str, Any]) -> None:
+        """Take on these settings, except any that someone has chosen."""
+        chosen = self.chosen
+        free = {name: value for name, value in values.items() if name not in chosen}
+        if any(value != getattr(self.settings, name) for name, value in free.items()):
+            self.apply(Set(values=free))
+            self.chosen = chosen
 
     def apply(self, command: Command) -> None:
         """Carry out a command, or raise an InputError and change nothing."""
@@ -251,7 +261,7 @@ class Run:
 
     def _adopt(self, settings: Settings, dataset: Dataset) -> None:
         self.settings, self.dataset = settings, dataset
-        self.rule = assembly.rule_of(settings, dataset.task)
+        self.rule = assembly.rule_of(settings, dataset)
 
     def _halt(self, reason: Halt) -> None:
         self.flow.playing, self.flow.halt, self._step_until = False, reason, 0

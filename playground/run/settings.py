@@ -180,6 +180,19 @@ class Settings(DataSettings):
             place="restraint",
         ),
     ] = 0
+    balance: Annotated[
+        float,
+        Field(ge=0, le=1),
+        AS_TYPED,
+        Setting(
+            "balance",
+            "Rare classes",
+            "Makes a mistake on a rare class count for more; at 1, every class counts the same.",
+            offers={0: "No extra weight", 0.5: "Count more", 1: "Count equally"},
+            limits="a number from 0 to 1",
+            place="model",
+        ),
+    ] = 0
     init: Annotated[
         str,
         Setting(

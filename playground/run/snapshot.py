@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from playground.data.catalogue import FILE
 from playground.data.dataset import Dataset
-from playground.data.encoding import Encoding
+from playground.data.encoding import Encoding, Numbers
 from playground.data.features import FEATURES
 from playground.data.own_rows import described, own_dataset
 from playground.engine.kernels import Rows
@@ -34,8 +34,10 @@ MAX_SNAPSHOT_BYTES = 4_500_000
 MAX_ROW_BYTES = 2_000_000
 
 _MAGIC = b"NNPG"
-_VERSION = 1
-_PREFIX = _MAGIC + _VERSION.to_bytes(4, "little")
+_PREFIXES = {version: _MAGIC + version.to_bytes(4, "little") for version in (1, 2)}
+_PREFIX_BYTES = 8
+_USUAL_REACH = 6
+"""Format 1 kept no bounds, so there a table's value is far if this many deviations out."""
 
 _ROWS = "trainRows", "testRows"
 _TALLIES = TypeAdapter(list[Tally])
@@ -72,7 +74,11 @@ def _own_fields(run: Run, *, with_rows: bool) -> dict[str, Any]:
         "features": run.dataset.features,
         "plane": dataset.plane,
         "tallies": run.tallies(),
+        "chosen": sorted(run.chosen),
+        "scalesArrays": run.scales_arrays,
     }
+    if dataset.bounds is not None:
+        fields["bounds"] = dataset.bounds
     for name, rows in zip(_ROWS, (dataset.train, dataset.test), strict=True):
         if with_rows and rows and dataset.has_rows:
             fields[name] = np.hstack(rows)
@@ -108,7 +114,8 @@ def snapshot(run: Run, spans: int = MAX_SPANS, *, with_rows: bool = False) -> by
     for name in "means", "squares":  # These can overflow before the weights do.
         if name in fields:
             fields[name] = np.nan_to_num(fields[name])
-    body = _PREFIX + pack(fields)
+    # A run that needs nothing new keeps format 1, so that its link opens on older servers too.
+    body = _PREFIXES[1 if run.dataset.is_builtin and not run.settings.balance else 2] + pack(fields)
     return body + _checksum(body)
 
 
@@ -126,10 +133,12 @@ def restore(data: bytes, admit: Admit = admit_any, dataset: Dataset | None = Non
         raise InputError("This is not a saved run.")
     if _checksum(data[:-4]) != data[-4:]:
         raise InputError("The saved run is cut short or has been altered.")
-    if not data.startswith(_PREFIX):
+    if data[:_PREFIX_BYTES] not in _PREFIXES.values():
         raise InputError("The saved run comes from a newer release. Upgrade to open it.")
     with _reading():
-        fields, _ = unpack(data, len(_PREFIX))
+        fields, _ = unpack(data, _PREFIX_BYTES)
+        if data.startswith(_PREFIXES[1]) and "encoding" in fields:
+            _upgrade(fields)
         settings = Settings.checked(fields["settings"])
         if "encoding" in fields:
             settings = settings.model_copy(update={"data": FILE})
@@ -157,6 +166,20 @@ def _numbers(fields: dict[str, Any], name: str, count: int) -> NDArray[Any]:
     return array
 
 
+def _upgrade(fields: dict[str, Any]) -> None:
+    """Spell out, as format 2 does, what format 1 took for granted about one's own rows."""
+    encoding = Encoding.model_validate(fields["encoding"])
+    if not (origin := encoding.origin):
+        fields["encoding"]["is_of_arrays"] = True
+        return
+    fields["encoding"]["origin"] |= {
+        "held_out": {"is_by_place": len(fields["tallies"]) == 2},
+        "code_page": origin.choices.encoding or "cp1252",
+    }
+    if any(isinstance(each, Numbers) and each.scale != 1 for each in encoding.inputs):
+        fields["bounds"] = np.repeat([-_USUAL_REACH, _USUAL_REACH], len(encoding.input_names))
+
+
 def _own_dataset(fields: dict[str, Any]) -> Dataset:
     encoding = Encoding.model_validate(fields["encoding"])
     inputs, outputs = len(encoding.input_names), len(encoding.output_names)
@@ -166,7 +189,12 @@ def _own_dataset(fields: dict[str, Any]) -> Dataset:
         flat = _numbers(fields, name, len(fields[name])) if name in fields else np.empty(0)
         halves = np.hsplit(flat.reshape(-1, inputs + outputs), [inputs])
         parts.append(Rows(*(np.array(each, np.float32, order="C") for each in halves)))
-    dataset = own_dataset(encoding, parts[0], parts[1], plane)
+    bounds = None
+    if "bounds" in fields:
+        bounds = _numbers(fields, "bounds", 2 * inputs).astype(np.float32).reshape(2, inputs)
+    if encoding.is_of_arrays and len(encoding.scaling.inputs.scale) != inputs:
+        raise ValueError
+    dataset = own_dataset(encoding, parts[0], parts[1], plane, bounds)
     if not dataset.source or len(plane) != 1 + len(dataset.source.names):
         raise ValueError
     features = tuple(name for name in FEATURES if name in fields["features"])
@@ -179,6 +207,8 @@ def _fill(run: Run, fields: dict[str, Any]) -> None:
     position = _Position.model_validate(fields["position"])
     run.trainer.move_to(**position.model_dump(exclude_none=True))
     run.recalled = _TALLIES.validate_python(fields.get("tallies", []))[:2]
+    run.chosen = set(fields.get("chosen", run.chosen)) & Settings.declared().keys()
+    run.scales_arrays = fields.get("scalesArrays") is True
     awaits_rows = run.dataset.encoding and not run.dataset.has_rows
     if run.trainer.row >= max(1, len(run.dataset.train.inputs)) and not awaits_rows:
         raise InputError("It stands past the last row of its data.")

@@ -4,6 +4,7 @@ import json
 import logging
 import signal
 import sys
+import warnings
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from time import monotonic
 from typing import Any
 
 from playground.data.tables.choices import Choices, TableLimits
-from playground.errors import InputError
+from playground.errors import InputError, LearningWarning
 from playground.formats.exports import EXPORTS, SAVED
 from playground.formats.files import check_replaceable, digest_of_file, read_file, write_file
 from playground.frames.verdict import loss_text
@@ -23,7 +24,21 @@ from playground.terminal.display import clear_progress, report_text, show_progre
 from playground.terminal.flags import READING, TUNING
 
 _FIRST_TIME_ONLY = ("target", "task", "seed", "ignore", "numbers", "categories", "missing", "split")
-_FOREIGN = (".xlsx", ".xls", ".parquet", ".arff", ".gz", ".pdf", ".jpg", ".jpeg", ".json", ".pt", ".pth", ".h5", ".pkl")
+_FOREIGN = (
+    ".xlsx",
+    ".xls",
+    ".parquet",
+    ".arff",
+    ".gz",
+    ".pdf",
+    ".jpg",
+    ".jpeg",
+    ".json",
+    ".pt",
+    ".pth",
+    ".h5",
+    ".pkl",
+)
 _PREDICTIONS = "predictions"
 _SECONDS_PER_STEP = 0.1
 _INTERRUPTED = 130
@@ -82,7 +97,12 @@ def _network(options: Namespace) -> Network:
         raise InputError(f"--table goes with a saved network, and {options.file!r} is none.")
     hidden, progress = first_time.pop("layers", None), partial(show_progress, "Reading")
     return Network.from_table(
-        options.file, hidden=hidden, progress=progress, **first_time, **tuning
+        options.file,
+        hidden=hidden,
+        epochs=options.epochs,
+        progress=progress,
+        **first_time,
+        **tuning,
     )
 
 
@@ -103,6 +123,7 @@ def _train(net: Network, epochs: int) -> bool:
 
 def train(options: Namespace) -> int:
     logging.getLogger("playground").setLevel(logging.ERROR)  # The report has the same notes.
+    warnings.simplefilter("ignore", LearningWarning)  # It has a diagnosis too.
     for path in options.out:
         _check_out(path, _suffix(path), force=options.force)
     try:
@@ -118,7 +139,8 @@ def train(options: Namespace) -> int:
         write = net.save if _suffix(path) == SAVED else net.export
         write(path, with_rows=options.with_rows, force=options.force)
     written = [f"{path} ({EXPORTS[_suffix(path)].label})" for path in options.out]
-    print(json.dumps(net.report()) if options.json else report_text(net.report(), written))
+    report, is_guessed = net.report(), not (options.target or _is_saved(options.file))
+    print(json.dumps(report) if options.json else report_text(report, written, is_guessed))
     return 0 if is_whole else _INTERRUPTED
 
 

@@ -12,9 +12,10 @@ TUNING = {
     "l1": "l1",
     "l2": "l2",
     "dropout": "dropout",
+    "balance": "balance",
 }
 """Each flag's setting."""
-READING = ("sheet", "encoding", "separator", "decimal", "header")
+READING = ("sheet", "encoding", "separator", "decimal", "dates", "header")
 
 
 class Parser(argparse.ArgumentParser):
@@ -42,6 +43,7 @@ def _add_reading(parser: Parser) -> None:
     group.add_argument("--encoding", help="such as cp1250")
     group.add_argument("--separator", help="comma, semicolon, tab, bar or spaces")
     group.add_argument("--decimal", metavar="MARK", help=". or ,")
+    group.add_argument("--dates", metavar="ORDER", help="day-first or month-first")
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether the first row has names"
     )
@@ -50,11 +52,23 @@ def _add_reading(parser: Parser) -> None:
 def train_parser() -> Parser:
     parser = Parser(prog="playground train", description="Train on a table, and report the result.")
     add = parser.add_argument
-    add("file", metavar="FILE", help="a CSV, text or xlsx table; or a saved network, to go on with")
-    add("--target", metavar="NAME_OR_NUMBER", help="the column to learn; numbers count from 1")
+    add(
+        "file", metavar="FILE", help="a table, such as a CSV file; or a saved network to go on with"
+    )
+    add(
+        "--target",
+        metavar="NAME_OR_NUMBER",
+        action="append",
+        help="the column to learn, counting from 1; may be repeated",
+    )
     add("--task", help="classification or regression")
-    add("--layers", metavar="16,8", help="the hidden layers' sizes (default: 16)")
-    add("--epochs", metavar="N", type=whole("number", 0, 10**9), help="(default: up to 200)")
+    add("--layers", metavar="16,8", help="the hidden layers' sizes (default: chosen from the data)")
+    add(
+        "--epochs",
+        metavar="N",
+        type=whole("number", 0, 10**9),
+        help="(default: chosen from the data)",
+    )
     add("--seed", metavar="N", type=whole("number", 0, 2**32 - 1), help="picks split and weights")
     add(
         "--out",

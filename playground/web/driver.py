@@ -22,7 +22,13 @@ from playground.run.commands import Act, Command, Reshape, Set
 from playground.run.declaration import as_text
 from playground.run.history import History
 from playground.run.playback import Playback
-from playground.run.presets import departures, kept_for_next_table, table_settings, with_usual
+from playground.run.presets import (
+    departures,
+    kept_for_next_table,
+    suggested_for,
+    table_settings,
+    with_usual,
+)
 from playground.run.run import SLICE_WORK, Admit, Run, admit_any
 from playground.web.fairness import Processor
 from playground.web.jobs import Jobs
@@ -36,6 +42,7 @@ _LONGEST_HIDDEN_CATCH_UP = 5.0
 _HISTORY_BYTES = {"private": 20_000_000, "public": 1_000_000}
 # On a crowded server a job's slice is worth many frames, so it takes only one turn in this many.
 _CROWDED_JOB_SHARE, _CROWDED_JOB_TURNS = 0.02, 25
+_TABLE_SECONDS = 7
 _KEEP_DIAGNOSIS = "play", "pause", "step", "update"
 
 
@@ -100,7 +107,7 @@ class Driver:
                 jobs.cancel()
                 return
             case StudyAct(type="remedy"):
-                if not jobs.diagnosis:
+                if not (jobs.diagnosis and jobs.diagnosis.remedy):
                     raise InputError("There is no remedy on offer.")
                 for command in *jobs.diagnosis.remedy.commands, Act(type="play"):
                     self.apply(command)
@@ -143,14 +150,23 @@ class Driver:
         finally:  # A row that is refused must not leave the last row's answer standing.
             self._framer.look(replace(self._framer.view, probe=probe))
 
+    def kept_for_next_table(self) -> dict[str, Any]:
+        """What was chosen for the table on screen, if there is one."""
+        run = self.run
+        if not (run.dataset.encoding and run.dataset.has_rows):
+            return {}
+        return kept_for_next_table(run.settings, run.chosen, run.dataset)
+
     def use_table(self, dataset: Dataset) -> None:
-        """Start again on this table. What was chosen for an earlier table is kept."""
-        run, kept = self.run, {}
-        if run.dataset.encoding and run.dataset.has_rows:
-            kept = kept_for_next_table(run.settings, run.chosen, len(run.dataset.train.inputs))
-        new = Run(table_settings(len(dataset.train.inputs), kept), dataset, run.admit)
+        """Start again on this table, at a pace that gets it learned in a few seconds."""
+        kept = self.kept_for_next_table()
+        new = Run(table_settings(suggested_for(dataset), kept), dataset, self.run.admit)
         new.chosen = set(kept)
         self.replace_run(new, "the change of data")
+        if "speed" not in self.chosen and isinstance(stop := new.settings.stop, int):
+            speed = next((each for each in (50, 100, 300) if stop <= _TABLE_SECONDS * each), 1000)
+            self.playback = self.playback.changed({"speed": speed})
+            self._describe()
 
     def replace_run(self, run: Run, what: str) -> None:
         """`what` is for the undo button."""

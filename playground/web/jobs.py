@@ -4,11 +4,11 @@ from collections.abc import Callable, Generator
 from time import monotonic
 from typing import Any, cast
 
-from playground.data.dataset import MOST_SCORED
 from playground.frames.framer import packet
 from playground.frames.tables import importance_fields
 from playground.insight import spaces
-from playground.insight.diagnosis import FIRST_LOOK, Diagnosis, diagnose
+from playground.insight.causes import Diagnosis
+from playground.insight.diagnosis import FIRST_LOOK, diagnose
 from playground.insight.report import importance
 from playground.insight.starts import Starts
 from playground.run.history import History
@@ -68,7 +68,7 @@ class Jobs:
         """Something has changed, so the run deserves a fresh chance."""
         self.diagnosis: Diagnosis | None = None
         self._diagnosing: Generator[None, None, Diagnosis | None] | None = None
-        self._has_seen_failure = False
+        self._has_seen_end = False
         self._tried_at: list[float] = []
         self._since, self._wait = run.epoch, FIRST_LOOK
 
@@ -89,17 +89,17 @@ class Jobs:
     def seconds_until_due(self, history: History, tab: str, *, hints: bool) -> float | None:
         """Start whatever is due. 0 if there is work, and None if none is in sight."""
         run = history.run
-        has_failed = run.flow.halt in ("diverged", "stuck") and not self._has_seen_failure
-        is_due = has_failed or run.epoch >= self._since + self._wait
+        is_own, halt = not run.dataset.is_builtin, run.flow.halt
+        has_ended = halt in ("diverged", "stuck") or (is_own and halt == "epoch")
+        is_due = has_ended and not self._has_seen_end
+        # One's own data is judged by the result, so a set number of epochs is first let run out.
+        if not (is_own and isinstance(run.settings.stop, int) and run.flow.stop_from is not None):
+            is_due |= run.epoch >= self._since + self._wait
         is_busy = self._diagnosing or (self.diagnosis and self.diagnosis.is_stuck)
         if hints and is_due and not is_busy and run is history.latest:
-            self._wait, self._has_seen_failure = (
-                max(FIRST_LOOK, 2 * (run.epoch - self._since)),
-                has_failed,
-            )
-            # Trials on a large table would take minutes.
-            is_small = 0 < len(run.dataset.train.inputs) <= MOST_SCORED
-            self._diagnosing = diagnose(run, self._tried_at) if is_small else None
+            self._wait = max(FIRST_LOOK, 2 * (run.epoch - self._since))
+            self._has_seen_end = has_ended
+            self._diagnosing = diagnose(run, self._tried_at) if run.dataset.has_rows else None
         waits = [
             self._landscape.seconds_until_due(
                 run, tab == "landscape", lambda: spaces.landscape(run, history.checkpoints)

@@ -12,10 +12,20 @@ from math import inf
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from playground.data.tables.choices import Choices, Progress, SheetError, TableLimits, digest_of
+from playground.data.dataset import Dataset
+from playground.data.tables.choices import (
+    GZIP,
+    PARQUET,
+    Choices,
+    Progress,
+    SheetError,
+    TableLimits,
+    digest_of,
+)
 from playground.errors import InputError
 from playground.formats.subject import Subject
 from playground.frames.framer import packet
+from playground.insight.tuning import tuned
 from playground.run.run import Run
 from playground.run.snapshot import is_snapshot
 from playground.web.errand import Errand
@@ -30,6 +40,7 @@ if TYPE_CHECKING:
 
 _READER = "playground.frames.preview"
 _MEMORY_PER_BYTE = 12
+_MOST_COMPRESSION = 1000
 _PROGRESS_SECONDS = 0.1
 
 
@@ -38,12 +49,18 @@ class _Answers(NamedTuple):
     notes: list[str]
 
 
+class _Tuning(NamedTuple):
+    kept: dict[str, Any]
+    errand: Errand[Dataset]
+
+
 class Upload:
     def __init__(self, services: Services, seat: Seat, tab: Tab, outbox: Outbox) -> None:
         self._services, self._seat, self._tab, self._outbox = services, seat, tab, outbox
         self._limits = TableLimits(services.hosting.limits.table_mb)
         self._errand: Errand[Preview | _Answers] | None = None
         self._preview: Preview | None = None
+        self._tuning: _Tuning | None = None
         self._file = Announce(type="upload", name="", size=0)
         self.discard()
 
@@ -55,6 +72,7 @@ class Upload:
         if self._errand:
             self._errand.cancel()
         self._errand, self._preview = None, None
+        self._stop_tuning()
         self._chunks = io.BytesIO()
         self._received, self._data, self._is_wanted = 0, b"", False
         self._seat.hold("upload", 0)
@@ -97,10 +115,13 @@ class Upload:
         dataset = preview and (preview.again if keep_network else preview.dataset)
         if not dataset:
             raise InputError("There is no table that is ready to train on.")
+        if not keep_network:
+            dataset = self._tune(dataset).result()
         self._tab.use_table(dataset, keep_network=keep_network, plays=not self._is_wanted)
         digest = preview and preview.table.digest
+        notes = preview.warnings if preview and keep_network else ()
         self.discard()
-        self._show("used", digest=digest)
+        self._show("used", digest=digest, notes=notes)
 
     def tend(self) -> float:
         """Take in what the thread has done, and return the seconds until it is worth a look."""
@@ -112,6 +133,20 @@ class Upload:
         self._errand, self._outbox.reply_due = None, True
         self._attempt(lambda: self._finish(errand.result()))
         return inf
+
+    def _tune(self, dataset: Dataset) -> Errand[Dataset]:
+        """Its settings are tried out while the person reads the preview."""
+        kept = self._tab.own_driver.kept_for_next_table()
+        if not (self._tuning and self._tuning.kept == kept):
+            self._stop_tuning()
+            work = partial(tuned, dataset, kept)
+            self._tuning = _Tuning(kept, Errand(work, self._services.processor, self._seat.wake))
+        return self._tuning.errand
+
+    def _stop_tuning(self) -> None:
+        if self._tuning:
+            self._tuning.errand.cancel()
+        self._tuning = None
 
     def _show(self, state: str, **more: Any) -> None:
         self._state, file = state, self._file
@@ -132,6 +167,9 @@ class Upload:
             self.discard()
             self._show("used")
             return
+        if self._data.startswith((GZIP, PARQUET)):
+            unpacked = min(_MOST_COMPRESSION * len(self._data), int(self._limits.megabytes * 1e6))
+            self._seat.hold("upload", _MEMORY_PER_BYTE * unpacked)
         waiting = self._waiting()
         encoding = waiting and waiting.dataset.table_encoding
         if encoding and encoding.origin and self._file.purpose == "open":
@@ -147,6 +185,7 @@ class Upload:
     def _read(self) -> None:
         if self._errand:
             self._errand.cancel()
+        self._stop_tuning()
         if self._file.purpose == "predict":
             run = Subject.of(self._tab.own_driver.run, []).run
             work = partial(_predict, run, self._data, self._choices, self._limits)
@@ -167,6 +206,8 @@ class Upload:
         self._show("ready", **result.fields)
         if self._is_wanted and result.again:
             self.adopt(keep_network=True)
+        elif result.dataset:
+            self._tune(result.dataset)
 
 
 # These import the reader themselves, so that Polars loads on their thread, and only if it is used.
@@ -186,7 +227,10 @@ def _look_over(
 
     if earlier and earlier.table.asked == choices.reading:
         return preview(earlier.table, choices, waiting)
-    return preview(read_table(data, name, choices, limits, progress), choices, waiting)
+    origin = waiting and waiting.dataset.encoding and waiting.dataset.encoding.origin
+    is_its_own = origin and origin.digest == digest_of(data)
+    code_page = origin.code_page if origin and is_its_own else None
+    return preview(read_table(data, name, choices, limits, progress, code_page), choices, waiting)
 
 
 def _predict(

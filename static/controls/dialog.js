@@ -1,5 +1,6 @@
 /** @import { Store } from "types" */
 
+import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
 
 /**
@@ -31,7 +32,13 @@ export function wireDialog(dialog, store) {
   }
 
   const withRows = dialog.querySelector(".with-rows");
-  store.watch(["data"], ({ data }) => withRows?.toggleAttribute("hidden", !data.table?.hasRows));
+  const travels = dialog.querySelector(".travels");
+  store.watch(["data"], ({ data: { table } }) => {
+    withRows?.toggleAttribute("hidden", !table?.hasRows);
+    travels?.toggleAttribute("hidden", !table);
+    const lines = (table?.travels ?? []).map((line) => withText("li", line));
+    travels?.querySelector("ul")?.replaceChildren(...lines);
+  });
   store.watch(["tab"], ({ tab }) => {
     /** @type {NodeListOf<HTMLElement>} */
     const advice = dialog.querySelectorAll("[data-reach]");

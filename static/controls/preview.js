@@ -6,7 +6,12 @@
 import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
 
-const ROLES = { numbers: "Numbers", categories: "Categories", ignored: "Left out" };
+const ROLES = {
+  numbers: "Numbers",
+  categories: "Categories",
+  ignored: "Left out",
+  target: "Target",
+};
 
 /**
  * @param {HTMLSelectElement} select
@@ -22,12 +27,12 @@ function columnRow({ name, role, remark, examples }) {
   select.dataset.column = name;
   select.append(...Object.entries(ROLES).map(([value, label]) => new Option(label, value)));
   select.value = role;
-  const [row, use] = [withText("tr", "", { className: role }), document.createElement("td")];
-  use.append(role === "target" ? "Target" : select);
+  const [row, cell] = [withText("tr", "", { className: role }), document.createElement("td")];
+  cell.append(select);
   row.append(
     withText("th", name, { scope: "row", title: name }),
     withText("td", examples, { className: "examples" }),
-    use,
+    cell,
     withText("td", remark),
   );
   return row;
@@ -44,19 +49,47 @@ export function wirePreview(dialog, choose) {
   const control = (name) => find(dialog, `select[name=${name}]`, HTMLSelectElement);
   /** @type {Record<string, any>} */
   let choices = {};
+  /** @type {string[]} */
+  let targets = [];
+
+  /** @param {string[]} names Other targets bring their own task. */
+  function predict(names) {
+    choices = { ...choices, target: names.length > 0 ? names : null, task: null };
+  }
+
+  /**
+   * @param {string} column
+   * @param {string} role
+   */
+  function use(column, role) {
+    if (role === "target") return predict([...targets, column]);
+    if (targets.includes(column)) predict(targets.filter((name) => name !== column));
+    choices.roles = { ...choices.roles, [column]: role };
+  }
+
+  /** @param {NonNullable<Upload["candidates"]>[0]} candidate */
+  function candidateButton({ label, columns }) {
+    const button = withText("button", label, { type: "button" });
+    button.addEventListener("click", () => {
+      predict(columns);
+      control("target").focus(); // This button is about to go.
+      choose(choices);
+    });
+    return button;
+  }
 
   dialog.addEventListener("change", ({ target }) => {
     if (target === missing) choices.missing = missing.value.split(/[\s;]+|,\s/).filter(Boolean);
     else if (!(target instanceof HTMLSelectElement)) return;
-    else if (target.dataset.column) {
-      choices.roles = { ...choices.roles, [target.dataset.column]: target.value };
-    } else {
+    else if (target.dataset.column) use(target.dataset.column, target.value);
+    else if (target.name === "target") predict([target.value]);
+    else {
       const { name, value } = target;
-      // The columns may be others now, and another target brings its own task.
+      // The columns may be others now.
       if (["sheet", "header", "separator", "encoding"].includes(name)) {
         choices = { ...choices, target: null, task: null, roles: {} };
       }
-      choices = { ...choices, ...(name === "target" && { task: null }), [name]: value || null };
+      choices = { ...choices, [name]: value || null };
     }
     choose(choices);
   });
@@ -74,15 +107,20 @@ export function wirePreview(dialog, choose) {
       if (state === "reading") return;
       plan.hidden = !columns;
       reading.hidden = !["ready", "failed"].includes(state) || upload.received < upload.size;
-      reading.open ||= state === "failed";
+      reading.open ||= state === "failed" || Boolean(upload.problem);
       find(dialog, ".sheet").hidden = sheets.length < 2;
       offer(control("sheet"), sheets);
-      offer(control("target"), columns?.map(({ name }) => name) ?? []);
-      const { target, task } = upload;
+      const { target = "", task, candidates = [] } = upload;
+      const names = columns?.map(({ name }) => name) ?? [];
+      offer(control("target"), names.includes(target) ? names : [target, ...names]);
+      targets = columns?.filter(({ role }) => role === "target").map(({ name }) => name) ?? [];
+      find(plan, ".question").hidden = candidates.length === 0;
+      find(plan, ".question span").replaceChildren(...candidates.map(candidateButton));
       const shown = { split: 75, ...found, target, task, sheet: found?.sheet ?? choices.sheet };
       for (const select of dialog.querySelectorAll("select[name]")) {
         const name = String(select.getAttribute("name"));
-        const value = choices[name] ?? Reflect.get(shown, name) ?? "";
+        const value =
+          name === "target" ? target : (choices[name] ?? Reflect.get(shown, name) ?? "");
         const own = control(name);
         own.value = String(value);
         if (own.selectedIndex < 0) own.selectedIndex = 0;

@@ -11,7 +11,7 @@ export function mount(element, store, send) {
   });
   let blamed = "";
   store.watch(["progress"], ({ progress: { hint } }) => {
-    remedy.toggleAttribute("hidden", !hint);
+    remedy.toggleAttribute("hidden", !hint?.remedy);
     setText(remedy, hint?.remedy ?? "");
     if (blamed === (hint?.control ?? "")) return;
     blamed = hint?.control ?? "";

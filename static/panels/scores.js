@@ -12,5 +12,8 @@ export function mount(element, store) {
     setText(find(element, "h2"), data.table ? `Predicting ${data.table.target}` : "");
     fillRows(tallies.createTHead(), [answers.heads], "th");
     fillRows(tallies.tBodies[0], answers.tallies, "td");
+    find(element, ".size").hidden = !answers.parameters;
+    setText(find(element, "#parameters"), answers.parameters?.toLocaleString("en") ?? "");
+    setText(find(element, "#chosen"), answers.chosen ?? "");
   });
 }

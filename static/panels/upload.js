@@ -62,7 +62,15 @@ export function mount(element, store, send) {
     offer(file);
   });
   box.addEventListener("change", () => box.value && offer(new File([box.value], PASTED)));
-  adopt.addEventListener("click", () => send({ type: "adopt" }));
+  adopt.addEventListener("click", () => {
+    // The server may still be trying settings, so the answer can take a second.
+    if (adopt.ariaBusy) return;
+    adopt.ariaBusy = "true";
+    send({ type: "adopt" });
+  });
+  store.watch(["settled", "connection"], ({ settled }) => {
+    if (settled) adopt.ariaBusy = null;
+  });
   attach.addEventListener("click", () => send({ type: "attach" }));
   dialog.addEventListener("close", () => {
     [box.value, isAsked] = ["", false];
@@ -84,7 +92,7 @@ export function mount(element, store, send) {
     ticket = upload.ticket;
     if (state === "used") {
       if (dialog.open) dialog.close();
-      if (notes.length > 0) store.update({ problems: notes });
+      if (notes.length > 0 || purpose === "predict") store.update({ problems: notes });
     }
     const isBusy = state === "arriving" || state === "reading";
     isOver = state === "idle" || state === "used";

@@ -26,7 +26,7 @@ SERVICES = Services(Hosting(environment={}))
 
 def table_run(choices, with_rows):
     dataset = prepare(read(as_csv(fruit())), Choices(**choices)).dataset
-    run = Run(table_settings(60, {"hidden": (3,)}), dataset)
+    run = Run(table_settings({}, {"hidden": (3,)}), dataset)
     run.apply(Act(type="step"))
     run.advance()
     return snapshot(run, with_rows=with_rows)

@@ -10,9 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from playground.errors import InputError, refusal
 
 DecimalMark = Literal[".", ","]
+DateOrder = Literal["day-first", "month-first"]
 Role = Literal["numbers", "categories", "ignored"]
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
+
+GZIP, PARQUET = b"\x1f\x8b", b"PAR1"
+"""How these kinds of file begin. Both can unpack to many times their size."""
 
 Progress: TypeAlias = Callable[[float], None]
 """Is told the share of a long read that is done. It may raise, to end the read."""
@@ -40,7 +44,8 @@ class Choices(BaseModel):
     header: bool | None = None
     missing: Annotated[tuple[float, ...], Field(max_length=10)] | None = None
     """Numbers that stand for a gap."""
-    target: _Name | int | None = None
+    dates: DateOrder | None = None
+    target: _Name | int | Annotated[tuple[_Name | int, ...], Field(max_length=100)] | None = None
     task: Literal["classification", "regression"] | None = None
     roles: Annotated[dict[_Name | int, Role], Field(max_length=5000)] = {}
     split: Annotated[int, Field(ge=1, le=100)] = 75
@@ -55,6 +60,12 @@ class Choices(BaseModel):
             problem = error.errors()[0]
         allowed = problem["msg"].removeprefix("Input should be ")
         raise refusal(str(problem["loc"][0]), problem["input"], allowed)
+
+    @property
+    def targets(self) -> tuple[str | int, ...]:
+        if self.target is None:
+            return ()
+        return self.target if isinstance(self.target, tuple) else (self.target,)
 
     @property
     def reading(self) -> dict[str, object]:
@@ -89,6 +100,14 @@ class TableLimits:
             raise InputError(
                 f"The file is {size / 1e6:,.1f} MB; the limit is {self.megabytes:g} MB."
             )
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        if columns > self.columns:
+            raise past_limit("columns", self.columns)
+        if rows > self.rows:
+            raise past_limit("rows", self.rows)
+        if rows * columns > self.file_cells:
+            raise past_limit("cells", self.file_cells)
 
     def check_answers(self, size: int) -> None:
         if size > 2e6 * self.megabytes:

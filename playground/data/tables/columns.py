@@ -1,24 +1,24 @@
-"""A column of cells, each a number, a word or a gap; and what the column is good for."""
+"""A column of cells, each a number, a word or a gap."""
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from playground.data.encoding import LONGEST_TEXT
-from playground.data.tables.choices import DecimalMark, Role
-from playground.data.tables.numbers import GAPS_AMONG_NUMBERS, is_gap, read_numbers
+from playground.data.encoding import DateForm
+from playground.data.tables.choices import DecimalMark
+from playground.data.tables.dates import date_forms, read_dates
+from playground.data.tables.numbers import GAPS_AMONG_NUMBERS, is_gap, read_numbers, split_units
 
-_MOST_CATEGORIES, _FEW = 100, 12
+FEW_VALUES = 12
+
 _LEAST_SHARE_OF_NUMBERS = 0.9
-_ID_NAME = r"(?i:(^|[\W_])(id|index|uuid)$|^id[\W_]|^unnamed|^(no|nr|row|#)\W*$)|[a-z](Id|ID)$"
-_DATE = (
-    r"^\d{1,4}[-/.:]\d\d?[-/.:]\d{1,4}|^\d\d?:\d\d|^\d\d?[- ]\pL{3,}[- ]\d\d|^\pL{3,} \d\d?, \d{4}"
-)
+_UNIT_SAMPLE = 2000
 
 
 def number_text(number: float) -> str:
@@ -26,8 +26,11 @@ def number_text(number: float) -> str:
 
 
 def keys_of(labels: pl.Series) -> pl.Series:
-    """Labels that differ only in letter case are one category."""
-    return labels.str.to_lowercase()
+    """Labels that differ only in letter case, letter width or a last full stop are one category."""
+    spellings = labels.unique().drop_nulls()
+    keys = spellings.str.normalize("NFKC").str.to_lowercase()
+    keys = keys.str.replace(r"(\pL)[.,;\u{3002}]$", "${1}")
+    return labels if keys.equals(spellings) else labels.replace(spellings, keys)
 
 
 @dataclass(eq=False)
@@ -37,6 +40,14 @@ class Cells:
     """NaN where there is none."""
     word_rows: NDArray[np.uint32]
     words: pl.Series
+    mark: DecimalMark = "."
+    originals: Sequence[Any] | NDArray[Any] | None = None
+    """Each cell as it was given, if it came with a type of its own."""
+    is_declared_categorical: bool = False
+
+    @property
+    def filled(self) -> int:
+        return self.present + len(self.words)
 
     def values(self, markers: Iterable[float]) -> NDArray[np.float64]:
         """The numbers, with NaN for those that mark a gap too."""
@@ -63,7 +74,7 @@ class Cells:
         """The words that would not pass for gaps among numbers."""
         if self.words.is_empty():
             return self.words
-        return self.words.filter(~keys_of(self.words).is_in(GAPS_AMONG_NUMBERS))
+        return self.words.filter(~self.words.str.to_lowercase().is_in(GAPS_AMONG_NUMBERS))
 
     @cached_property
     def is_whole(self) -> bool:
@@ -78,34 +89,58 @@ class Cells:
     def is_numeric(self) -> bool:
         strays = len(self.strays)
         # A few values that include a regular such as "3+" are categories.
-        is_regular = strays > 2 * self.strays.n_unique() and self.distinct <= _FEW
+        is_regular = strays > 2 * self.strays.n_unique() and self.distinct <= FEW_VALUES
         share = self.present / max(1, self.present + strays)
         return not is_regular and (share >= _LEAST_SHARE_OF_NUMBERS or strays == 1 < self.present)
 
     @cached_property
-    def proposal(self) -> tuple[Role, str]:
-        """Its role, and if that is to be ignored, why."""
-        rows, filled = len(self.numbers), self.present + len(self.words)
-        if filled == 0:
-            return "ignored", "empty"
-        is_named_id = re.search(_ID_NAME, self.name)
-        if self.is_numeric:
-            if np.nanmin(self.numbers) == np.nanmax(self.numbers):
-                return "ignored", "constant"
-            is_measure = re.search(r"(?i)\b(year|month|week|day|hour|time|age)s?\b", self.name)
-            counts_rows = rows > _FEW and not is_measure and (np.diff(self.numbers) == 1).all()
-            if counts_rows or (is_named_id and self.is_whole and 2 * self.distinct > filled):
-                return "ignored", "an identifier"
-            return "numbers", ""
-        if self.distinct == 1 and filled == rows:
-            return "ignored", "constant" + " but for letter case" * (self.words.n_unique() > 1)
-        if 2 * self.words.head(1000).str.contains(_DATE).sum() > len(self.words.head(1000)):
-            return "ignored", "dates or times"
-        is_varied = self.distinct > min(_MOST_CATEGORIES, max(filled // 2, 2))
-        if is_varied or (self.words.str.len_chars() > LONGEST_TEXT).any():
-            kind = "a mix of numbers and text" if 2 * self.present > filled else "free text"
-            return "ignored", "an identifier" if is_named_id else kind
-        return "categories", ""
+    def codes(self) -> NDArray[np.int64]:
+        """A number for each different value, and 0 for a gap."""
+        values = pl.Series(self.numbers, nan_to_null=True)
+        values = values if self.is_numeric else keys_of(self.labels())
+        return values.rank("dense").fill_null(0).cast(pl.Int64).to_numpy()
+
+    @cached_property
+    def units(self) -> list[str]:
+        """If the cells are numbers with units, such as `3750 g`: those, the commonest first."""
+        sample = self.strays.gather_every(1 + len(self.strays) // _UNIT_SAMPLE)
+        if self.is_numeric or sample.is_empty():
+            return []
+        amounts, units = split_units(sample)
+        units = units.filter(read_numbers(amounts, self.mark).is_not_null()).drop_nulls()
+        if len(units) < _LEAST_SHARE_OF_NUMBERS * len(sample):
+            return []
+        counts = units.rename("unit").value_counts().sort("count", "unit", descending=True)
+        is_one = counts["count"][0] >= _LEAST_SHARE_OF_NUMBERS * len(units)
+        return counts["unit"].head(1 if is_one else 3).to_list()
+
+    @cached_property
+    def date_forms(self) -> list[DateForm]:
+        return date_forms(self.strays) if len(self.strays) > self.present else []
+
+    def in_unit(self, unit: str) -> "Cells":
+        """The same cells, with those that end in this unit read as numbers."""
+        amounts, units = split_units(self.words)
+        found = read_numbers(amounts, self.mark).set(units.ne_missing(unit), None)
+        return self._with_numbers(self.numbers.copy(), self.word_rows, self.words, found)
+
+    def as_dates(self, form: DateForm) -> "Cells":
+        """The same cells, with dates as numbers and everything else as words."""
+        labels = self.labels()
+        rows, words = labels.is_not_null().arg_true().to_numpy(), labels.drop_nulls()
+        blank = np.full(len(labels), np.nan)
+        return self._with_numbers(blank, rows, words, read_dates(words, form))
+
+    def _with_numbers(
+        self,
+        numbers: NDArray[np.float64],
+        rows: NDArray[np.uint32],
+        words: pl.Series,
+        found: pl.Series,
+    ) -> "Cells":
+        numbers[rows], is_word = found.cast(pl.Float64).to_numpy(), found.is_null()
+        rows, words = rows[is_word.to_numpy()], words.filter(is_word)
+        return replace(self, numbers=numbers, word_rows=rows, words=words)
 
     @cached_property
     def marker(self) -> float | None:
@@ -148,6 +183,6 @@ def read_columns(
     by_column = everything.partition_by("column", as_dict=True)
     own_words = (by_column.get((at,), everything.clear()) for at in range(width))
     return [
-        Cells(name, own, words["row"].to_numpy(), words["word"])
-        for name, own, words in zip(names, numbers, own_words, strict=True)
+        Cells(name, own, words["row"].to_numpy(), words["word"], mark)
+        for name, own, words, mark in zip(names, numbers, own_words, marks, strict=True)
     ]

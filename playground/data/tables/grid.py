@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
+from typing import NamedTuple
 
 import polars as pl
 
 from playground.data.tables.choices import Choices, DecimalMark, TableLimits, past_limit
 from playground.data.tables.header import as_frame, column_names, find_header
 from playground.data.tables.numbers import decimal_marks
-from playground.data.tables.records import GAP, Record, Records, text_records
-from playground.data.tables.workbook import is_workbook, workbook_records
+from playground.data.tables.records import GAP, Record, Records
 from playground.errors import InputError
 
 _HEAD_ROWS, _MOST_HEAD_CELLS = 300, 30_000
@@ -24,6 +24,15 @@ _TEXT, _TRIMMED = pl.col("text"), pl.col("trimmed")
 _TOTAL = (
     rf"(?i)^[{GAP}\s]*((grand )?totals?|sum|mean|average|median|min|max|count|std|sd):?\s*{GAP}"
 )
+
+
+class Expected(NamedTuple):
+    """What a network knows of a file of rows to predict for."""
+
+    find_header: Callable[[list[list[str]], int], tuple[int, int | None]]
+    """In place of `header.find_header`."""
+    usual_mark: Callable[[Choices], DecimalMark | None]
+    """The decimal mark to fall back on in a file that is read this way."""
 
 
 @dataclass
@@ -55,7 +64,8 @@ class Grid:
     filled: int
     """How many cells a row should have; the rest of `names` are for trailing separators."""
     notes: list[str] = field(default_factory=list)
-    skips_totals: bool = True
+    skips_asides: bool = True
+    """Whether remarks, totals and empty rows are skipped. If not, every record is a row."""
 
     def blocks(self) -> Iterator[tuple[pl.Series, pl.Series]]:
         """Each block's line numbers, and its cells row by row. `notes` is whole after the last."""
@@ -67,12 +77,11 @@ class Grid:
             following = list(islice(self.source.records, size))
             lines, texts = zip(*records, strict=True)
             block = pl.DataFrame({"line": lines, "text": texts})
-            block = self._without_asides(block, skipped, is_last=not following)
+            block = block.with_columns(trimmed=_TEXT.str.strip_chars_end(_BLANK))
+            if self.skips_asides:
+                block = self._without_asides(block, skipped, is_last=not following)
             count += len(block)
-            if count > self.limits.rows:
-                raise past_limit("rows", self.limits.rows)
-            if count * self.filled > self.limits.file_cells:
-                raise past_limit("cells", self.limits.file_cells)
+            self.limits.check_shape(count, self.filled)
             yield block["line"], self._cells(block, short).explode(empty_as_null=False)
             records = following
         if count == 0:
@@ -83,7 +92,6 @@ class Grid:
         self, block: pl.DataFrame, skipped: Tally, *, is_last: bool
     ) -> pl.DataFrame:
         block = block.filter(_TEXT.str.strip_chars_end(_RULE) != "")
-        block = block.with_columns(trimmed=_TEXT.str.strip_chars_end(_BLANK))
         alone = block.filter(
             ~_TRIMMED.str.strip_chars_start(_BLANK).str.contains(GAP, literal=True)
         )
@@ -91,7 +99,7 @@ class Grid:
         is_header = _TRIMMED.str.strip_prefix("\ufeff") == self.header
         asides = [*alone.filter(is_remark)["line"], *block.filter(is_header)["line"]]
         rows = block.filter(~pl.col("line").is_in(asides)) if asides else block
-        if is_last and self.skips_totals:  # A word that also comes higher up is a category.
+        if is_last:  # A word that also comes higher up is a category.
             words = rows["text"].str.extract(_TOTAL).str.to_lowercase()
             is_total, end = words.is_not_null() & words.is_unique(), len(rows)
             while end and is_total[end - 1]:
@@ -125,10 +133,13 @@ class Grid:
 
 
 def _head(source: Records, limits: TableLimits) -> list[Record]:
-    head, cells = [], 0
+    """The first records that hold anything. They stay in the source."""
+    seen, head, cells = list[Record](), list[Record](), 0
     for line, text in source.records:
         if text.count(GAP) >= limits.columns:
             raise past_limit("columns", limits.columns)
+        seen.append((line, text))
+        limits.check_shape(len(seen) - len(head) - 1, 1)
         if text.strip(_RULE):
             head.append((line, text))
             cells += text.count(GAP)
@@ -136,7 +147,22 @@ def _head(source: Records, limits: TableLimits) -> list[Record]:
             break
     if not head:
         raise InputError("The file has no cells with anything in them.")
+    source.records = chain(seen, source.records)
     return head
+
+
+def _every_row(records: Iterable[Record], header: str, width: int) -> Iterator[Record]:
+    """Each row must get its answer, so only what cannot be a row is passed over."""
+    blanks: list[Record] = []
+    for line, text in records:
+        is_rule = not text.strip(_RULE) and re.search("---|===|```|\x1a", text)
+        is_comment = text.startswith("#") and GAP not in text and not text.endswith(("!", "N/A"))
+        if not (text.strip() or GAP in text or (text and width == 1)):
+            blanks += [(line, "")] if width == 1 else []  # A gap, unless the file ends here.
+        elif not (is_rule or is_comment or (header and text.rstrip(_BLANK) == header)):
+            yield from blanks
+            yield line, text
+            blanks = []
 
 
 def _usual_mark(found: Choices, sample: pl.DataFrame) -> DecimalMark | None:
@@ -147,19 +173,20 @@ def _usual_mark(found: Choices, sample: pl.DataFrame) -> DecimalMark | None:
     return None if found.separator == "semicolon" or has_commas else "."
 
 
-def open_records(data: bytes, choices: Choices, limits: TableLimits) -> Records:
-    limits.check_size(len(data))
-    if is_workbook(data):
-        return workbook_records(data, choices, limits)
-    if choices.sheet is not None:
-        raise InputError("Only a workbook has sheets, and this file is text.")
-    return text_records(data, choices)
+def _declared_grid(source: Records, limits: TableLimits, declared: list[str]) -> Grid:
+    limits.check_shape(0, width := len(declared))
+    if width == 0:
+        raise InputError("The file has no columns.")
+    found = source.found.model_copy(update={"header": True, "decimal": "."})
+    names = column_names(declared, width)
+    return Grid(source, limits, names, ["."] * width, found, "", width, skips_asides=False)
 
 
 def open_grid(
-    source: Records, choices: Choices, limits: TableLimits, usual: DecimalMark | None = None
+    source: Records, choices: Choices, limits: TableLimits, expected: Expected | None = None
 ) -> Grid:
-    """`usual` is the decimal mark to fall back on, if the file leaves that in doubt."""
+    if source.declared is not None:
+        return _declared_grid(source, limits, list(source.declared))
     head = _head(source, limits)
     rows = [[cell.strip() for cell in text.split(GAP)] for _, text in head]
     lengths = [text.rstrip(_BLANK).count(GAP) + 1 for _, text in head]
@@ -168,13 +195,15 @@ def open_grid(
         # NumPy writes the names as a comment.
         words = row[1:] if len(row) > width else [row[0][1:].strip(), *row[1:]]
         rows[at], lengths[at] = (words, width) if len(words) == width else (["#"], 1)
-    start, header_at = find_header(rows, width)
+    start, header_at = (expected.find_header if expected else find_header)(rows, width)
     if choices.header and header_at is None:
         start, header_at = start + 1, start
     elif choices.header is False and header_at is not None:
         start, header_at = header_at, None
 
     filled = Counter(lengths[start:] or lengths).most_common(1)[0][0]
+    if expected and header_at is None:  # Rows to predict for may be mostly gaps.
+        width = max(width, filled := max(lengths[start:]))
     header = [] if header_at is None else rows[header_at]
     if header_at is not None:
         if len(header) == filled - 1:  # R writes no name over its row names.
@@ -191,13 +220,16 @@ def open_grid(
     if choices.decimal or sample.is_empty():
         marks = [choices.decimal or "."] * width
     else:
-        marks = decimal_marks(sample, names, _usual_mark(found, sample) or usual)
+        usual = (expected and expected.usual_mark(found)) or _usual_mark(found, sample)
+        marks = decimal_marks(sample, names, usual)
     found = found.model_copy(update={"decimal": Counter(marks).most_common(1)[0][0]})
 
     aside = Tally("comes before the table, and is skipped")
     aside.add(pl.Series([line for at, (line, _) in enumerate(head[:start]) if at != header_at]))
-    source.records = chain(head[start:], source.records)
+    last_skipped = head[start - 1][0] if start else 0
+    source.records = dropwhile(lambda record: record[0] <= last_skipped, source.records)
     again = "" if header_at is None else head[header_at][1].rstrip(_BLANK)
-    return Grid(
-        source, limits, names, marks, found, again, filled, [str(aside)] * bool(aside.count)
-    )
+    if expected:
+        source.records = _every_row(source.records, again, filled)
+    notes = [str(aside)] * bool(aside.count)
+    return Grid(source, limits, names, marks, found, again, filled, notes, not expected)

@@ -10,7 +10,7 @@ import polars as pl
 from playground.data.encoding import LONGEST_TEXT
 from playground.data.tables.numbers import is_gap, is_number
 
-_MOST_TITLE_ROWS = 40
+MOST_TITLE_ROWS = 40
 
 
 def as_frame(rows: list[list[str]], width: int) -> pl.DataFrame:
@@ -34,7 +34,7 @@ def find_header(rows: list[list[str]], width: int) -> tuple[int, int | None]:
         return 0, None
     start = int(is_full.argmax())
     end = start
-    while end < min(len(rows) - 1, _MOST_TITLE_ROWS) and is_wordy[end]:
+    while end < min(len(rows) - 1, MOST_TITLE_ROWS) and is_wordy[end]:
         end += 1
     if end > start:  # Of a long title, the names and a row of units, the names come nearest.
         return end, start + int(np.abs(filled[start:end] - filled[half:].max()).argmin())

@@ -1,55 +1,111 @@
-"""Rows to predict for, from a file or from Python's own kinds of table."""
+"""Rows to predict for, from a file or from Python. Every row is kept, in its order."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from playground.data.encoding import Categories, Encoding
-from playground.data.tables.choices import Choices, DecimalMark, TableLimits, digest_of
+from playground.data.encoding import Categories, Column, Encoding
+from playground.data.tables.choices import Choices, DateOrder, DecimalMark, TableLimits, digest_of
 from playground.data.tables.columns import Cells, read_columns
-from playground.data.tables.encoder import encode, unknown_labels
-from playground.data.tables.grid import Grid, open_grid, open_records
-from playground.data.tables.matching import places_of
-from playground.data.tables.numbers import decimal_marks
-from playground.data.tables.table import Table
+from playground.data.tables.encoder import encode, read_column
+from playground.data.tables.grid import Expected, Grid, open_grid
+from playground.data.tables.header import MOST_TITLE_ROWS, column_names, find_header
+from playground.data.tables.matching import is_nameless, layout_by_place, places_of
+from playground.data.tables.memory import python_cells, python_table
+from playground.data.tables.notes import not_readable
+from playground.data.tables.numbers import is_number
+from playground.data.tables.records import GAP
+from playground.data.tables.sources import open_records
 from playground.engine.memory import Floats
 from playground.errors import InputError
 
 Doubts = dict[str, str]
 """A note for each column that held something that the network could not use."""
 
-
-def _usual_mark(encoding: Encoding) -> DecimalMark:
-    return encoding.origin.decimal if encoding.origin else "."
+_MOST_CELLS_JUDGED = 10
 
 
-def encode_inputs(encoding: Encoding, columns: Sequence[Cells], doubts: Doubts) -> Floats:
+def _encode_inputs(
+    encoding: Encoding, columns: Sequence[Cells], doubts: Doubts, order: DateOrder | None = None
+) -> Floats:
+    readings = []
     for column, cells in zip(encoding.inputs, columns, strict=True):
-        if isinstance(column, Categories):
-            odd, why = unknown_labels(cells, column), "was not in training"
-        else:
-            odd, why = cells.strays, "is no number"
-        if len(odd):
-            doubts.setdefault(column.name, f"In {column.name!r}, {odd[0][:40]!r} {why}")
-    return encode(encoding.inputs, columns)
+        readings.append(reading := read_column(cells, column, order))
+        if len(reading.unread):
+            why = "was not in training"
+            if not isinstance(column, Categories):
+                why = f"is {not_readable(column)}"
+            doubts.setdefault(column.name, f"In {column.name!r}, {reading.unread[0][:40]!r} {why}")
+    return encode(encoding.inputs, readings)
+
+
+def _could_be_value(cell: str, column: Column) -> bool:
+    if is_number(pl.Series([cell]))[0]:
+        return True
+    return read_column(python_cells(column.name, [cell]), column, "day-first").unread.is_empty()
+
+
+def _could_be_data(encoding: Encoding, row: list[str], width: int) -> bool:
+    """Whether the network can read any of its inputs in it, or they all say the same."""
+    layout = layout_by_place(encoding, width)
+    if not layout:
+        return any(is_number(pl.Series(row)))
+    cells = dict(zip(layout, row, strict=False))
+    pairs = [(cells.get(each.name.lower(), ""), each) for each in encoding.inputs]
+    pairs = [(cell, column) for cell, column in pairs if cell][:_MOST_CELLS_JUDGED]
+    is_all_one = len(pairs) > 1 and len({cell for cell, _ in pairs}) == 1
+    return is_all_one or any(_could_be_value(*pair) for pair in pairs)
+
+
+def _names_in(row: list[str]) -> set[str]:
+    pairs = zip(column_names(row, len(row)), row, strict=True)
+    return {name.lower() for name, cell in pairs if cell}
+
+
+def _find_header(encoding: Encoding, rows: list[list[str]], width: int) -> tuple[int, int | None]:
+    """As `find_header`, but by what the network knows, so that no odd row is taken for a title."""
+    wanted = {each.name.lower() for each in encoding.inputs}
+    top = rows[: 1 if all(map(str.isdigit, wanted)) else MOST_TITLE_ROWS]
+    shared = [len(wanted & _names_in(row)) for row in top]
+    if max(shared) > (len(wanted) - 1 if len(top) == 1 < len(rows) else 0):
+        return (at := shared.index(max(shared))) + 1, at
+    start = 0
+    while start < len(top) and not _could_be_data(encoding, rows[start], width):
+        start += 1
+    if start == 0:  # pandas numbers the columns that have no names.
+        counts_up = width > 2 and rows[0] == [str(at) for at in range(width)] and len(rows) > 1
+        return find_header(rows, width) if counts_up else (0, None)
+    header_at = max(range(start), key=lambda at: sum(map(bool, rows[at])))
+    if start == len(top):
+        return header_at + 1, header_at
+    is_title = len(rows[header_at]) == 1 < width
+    return start, None if is_title else header_at
+
+
+def _usual_mark(encoding: Encoding, found: Choices) -> DecimalMark | None:
+    """The training file's mark counts only for a file that is written in the same way."""
+    if not (origin := encoding.origin) or found.separator in ("comma", None):
+        return None
+    return origin.decimal if origin.decimal == "," or origin.separator == found.separator else None
 
 
 def open_for(encoding: Encoding, data: bytes, choices: Choices, limits: TableLimits) -> Grid:
     """The network's own file is read as it was before, and another in the same code page."""
-    earlier = encoding.origin.choices if encoding.origin else Choices()
-    if encoding.origin and encoding.origin.digest == digest_of(data):
-        choices = earlier.model_copy(update=choices.model_dump(exclude_unset=True))
-    source = open_records(data, choices, limits)
-    if earlier.encoding and not choices.encoding and "1252" in (source.found.encoding or ""):
-        source = open_records(
-            data, choices.model_copy(update={"encoding": earlier.encoding}), limits
-        )
-    grid = open_grid(source, choices, limits, _usual_mark(encoding))
-    grid.skips_totals = False  # A row too many is harmless here, and "average" may be a category.
-    return grid
+    origin = encoding.origin
+    if origin and origin.digest == digest_of(data):
+        choices = origin.choices.model_copy(update=choices.model_dump(exclude_unset=True))
+    code_page = origin.code_page if origin else None
+    open_ = partial(open_records, data, limits=limits, code_page=code_page)
+    if len(encoding.inputs) == 1 and not (choices.separator or is_nameless(encoding)):
+        # Under the one input's name, a comma or a space is part of a cell.
+        by_tabs = choices.model_copy(update={"separator": "tab"})
+        _, first = next(open_(by_tabs).records, (0, ""))
+        if GAP not in first and first.strip().lower() == encoding.inputs[0].name.lower():
+            choices = by_tabs
+    expected = Expected(partial(_find_header, encoding), partial(_usual_mark, encoding))
+    return open_grid(open_(choices), choices, limits, expected)
 
 
 def notes_on(doubts: Doubts) -> list[str]:
@@ -64,68 +120,16 @@ def file_inputs(
     places = places_of(encoding, names, has_header=bool(grid.found.header))
     for _, cells in grid.blocks():
         columns = read_columns(grid.names, grid.marks, [cells])
-        yield cells, encode_inputs(encoding, [columns[at] for at in places], doubts)
-
-
-def _cells(name: str, values: Any, usual: DecimalMark) -> Cells:
-    array = values if isinstance(values, list | tuple) else np.asarray(values)
-    if isinstance(array, np.ndarray) and array.dtype.kind in "iuf":
-        numbers = np.where(np.abs(array) < 1e30, array, np.nan).astype(np.float64)
-        return Cells(name, numbers, np.empty(0, np.uint32), pl.Series(dtype=pl.String))
-    texts = pl.Series([None if each is None else str(each) for each in array], dtype=pl.String)
-    mark: DecimalMark = "."  # As Python and the page write numbers, whatever the file did.
-    if texts.str.contains(",", literal=True).any():
-        [mark] = decimal_marks(texts.head(300).fill_null("").to_frame(), [name], usual)
-    return read_columns([name], [mark], [texts])[0]
-
-
-def _columns(given: Any, width: int) -> tuple[dict[str, Any], bool]:
-    """Each column's values, and whether the columns have names of their own."""
-    if isinstance(given, Mapping) or hasattr(given, "columns"):
-        named = {str(name): given[name] for name in getattr(given, "columns", given)}
-        return {name: each if np.ndim(each) else [each] for name, each in named.items()}, True
-    if hasattr(given, "to_dict") and width != 1:  # One row of a data frame.
-        return _columns(given.to_dict(), width)
-    if isinstance(given, Sequence) and given and isinstance(given[0], Mapping):
-        return {str(name): [row.get(name) for row in given] for name in given[0]}, True
-    rows = given if isinstance(given, np.ndarray) else np.array(given, object)
-    if rows.ndim == 1 and not any(map(np.ndim, rows[:1])):
-        rows = rows[:, None] if width == 1 else rows[None]
-    if rows.ndim != 2:
-        raise InputError("The rows must be a file, a data frame, dicts, or lists of one length.")
-    return {f"column {at + 1}": each for at, each in enumerate(rows.T)}, False
-
-
-def python_table(given: Any, width: int = 0, usual: DecimalMark = ".") -> Table:
-    """From a data frame, a dict of columns, dicts, or rows. A flat list is one row."""
-    named, has_header = _columns(given, width)
-    columns = [_cells(" ".join(name.split())[:200], each, usual) for name, each in named.items()]
-    if len({len(each.numbers) for each in columns}) != 1:
-        raise InputError("The table needs columns, all of one length.")
-    lines = np.arange(1, len(columns[0].numbers) + 1)
-    found = Choices(header=has_header)
-    return Table("", "", columns, lines, [], found, [], [], TableLimits(), {})
+        inputs = [columns[at] for at in places]
+        yield cells, _encode_inputs(encoding, inputs, doubts, grid.found.dates)
 
 
 def python_inputs(encoding: Encoding, given: Any, doubts: Doubts) -> Floats:
-    table = python_table(given, len(encoding.inputs), _usual_mark(encoding))
+    mark = encoding.origin.decimal if encoding.origin else "."
+    table = python_table(given, len(encoding.inputs), mark)
     names = [each.name for each in table.columns]
     places = places_of(encoding, names, has_header=bool(table.found.header))
-    return encode_inputs(encoding, [table.columns[at] for at in places], doubts)
-
-
-def with_targets(encoding: Encoding, table: Table, targets: Any) -> Table:
-    """Just the network's columns of a table, and these targets."""
-    names = [each.name for each in table.columns]
-    places = places_of(encoding, names, has_header=bool(table.found.header))
-    columns = [
-        replace(table.columns[at], name=column.name)
-        for at, column in zip(places, encoding.inputs, strict=True)
-    ]
-    target = _cells(encoding.targets[0].name, np.ravel(targets), ".")
-    if len(target.numbers) != len(table.lines):
-        raise InputError(f"X has {len(table.lines)} rows, but y has {len(target.numbers)} values.")
-    return replace(table, columns=[*columns, target], found=Choices(header=True))
+    return _encode_inputs(encoding, [table.columns[at] for at in places], doubts)
 
 
 def typed_inputs(encoding: Encoding, cells: list[str]) -> Floats:

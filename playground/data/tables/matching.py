@@ -1,39 +1,70 @@
 """Finding a network's columns in another table: by their names or, without those, their places."""
 
+import re
 from collections.abc import Sequence
 
-from playground.data.encoding import Encoding
+from playground.data.encoding import Categories, Encoding
 from playground.errors import InputError, either
 
 _MOST_LISTED = 12
 
 
-def _layout(encoding: Encoding, names: Sequence[str], *, has_header: bool) -> list[str]:
-    """What the network calls each of the table's columns, in lower case."""
+def is_nameless(encoding: Encoding) -> bool:
+    """Whether its inputs have only the names that were made up for them."""
+    made_up = r"x\d+|x|y" if encoding.is_of_arrays else r"column \d+"
+    return all(re.fullmatch(made_up, each.name) for each in encoding.inputs)
+
+
+def target_columns(encoding: Encoding) -> list[str]:
+    """Their names in the table, where a one-hot target has several."""
+    return [
+        name
+        for each in encoding.targets
+        for name in (isinstance(each, Categories) and each.one_hot) or [each.name]
+    ]
+
+
+def layout_by_place(encoding: Encoding, width: int) -> list[str] | None:
+    """What the network calls the columns of a table with this many, in lower case."""
     inputs = [column.name.lower() for column in encoding.inputs]
-    given = [name.lower() for name in names]
-    is_nameless = not encoding.origin or inputs[0].startswith("column ")
-    if has_header and (not is_nameless or set(inputs) <= set(given)):
-        return given
-    target = encoding.targets[0].name.lower()
+    targets = [name.lower() for name in target_columns(encoding)]
     whole = [name.lower() for name in encoding.origin.columns] if encoding.origin else inputs
-    for layout in inputs, whole, [name for name in whole if name != target], [*inputs, target]:
-        if len(layout) == len(given):
-            return layout
-    listed = ", ".join(column.name for column in encoding.inputs[:_MOST_LISTED])
-    more = ", …" if len(inputs) > _MOST_LISTED else ""
+    layouts = inputs, whole, [name for name in whole if name not in targets], inputs + targets
+    return next((layout for layout in layouts if len(layout) == width), None)
+
+
+def _names_some(encoding: Encoding, given: list[str]) -> bool:
+    """Whether a header uses made-up names too. A blank name is made up the same way, though."""
+    inputs = {column.name.lower() for column in encoding.inputs}
+    return bool(inputs & set(given)) if encoding.is_of_arrays else inputs <= set(given)
+
+
+def _layout(encoding: Encoding, names: Sequence[str], *, has_header: bool) -> list[str]:
+    inputs = [column.name for column in encoding.inputs]
+    given = [name.lower() for name in names]
+    if has_header and (not is_nameless(encoding) or _names_some(encoding, given)):
+        return given
+    if layout := layout_by_place(encoding, len(given)):
+        return layout
+    listed = ", ".join(inputs[:_MOST_LISTED]) + (", …" if len(inputs) > _MOST_LISTED else "")
     raise InputError(
-        f"The rows have {len(given)} values, but the network needs {len(inputs)}: {listed}{more}."
+        f"The rows have {len(given)} values, but the network needs {len(inputs)}: {listed}."
     )
 
 
 def places_of(
-    encoding: Encoding, names: Sequence[str], *, has_header: bool, with_target: bool = False
+    encoding: Encoding, names: Sequence[str], *, has_header: bool, with_targets: bool = False
 ) -> list[int]:
-    """The inputs' places, and then perhaps the target's."""
-    places = {name: at for at, name in enumerate(_layout(encoding, names, has_header=has_header))}
-    wanted = [each.name for each in encoding.inputs + (encoding.targets if with_target else ())]
-    if missing := [repr(name) for name in wanted if name.lower() not in places]:
+    """The inputs' places, and then perhaps those of the targets' columns."""
+    layout = _layout(encoding, names, has_header=has_header)
+    places = {name: at for at, name in enumerate(layout)}
+    wanted = [each.name for each in encoding.inputs]
+    targets = target_columns(encoding) if with_targets else []
+    if encoding.is_of_arrays and len(layout) == len(wanted) + len(targets):
+        # Arrays' targets have no names, so they are the columns that are left.
+        left = [name for name in layout if name not in set(map(str.lower, wanted))]
+        targets = left if len(left) == len(targets) else targets
+    if missing := [repr(name) for name in wanted + targets if name.lower() not in places]:
         listed = either(*missing[:_MOST_LISTED])
-        raise InputError(f"The table has no column {listed}, which the network needs.")
-    return [places[name.lower()] for name in wanted]
+        raise InputError(f"No column named {listed} is in the table, and the network needs it.")
+    return [places[name.lower()] for name in wanted + targets]

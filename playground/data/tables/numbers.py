@@ -10,8 +10,12 @@ GAPS = ["", "na", "n/a", "n.a.", "nan", "null", "<na>", "?", "#n/a", "\\n"]
 """In lower case. These are gaps in any column."""
 GAPS_AMONG_NUMBERS = ["-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "none", "missing", "nil"]
 GAPS_AMONG_NUMBERS += ["#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"]
+GAPS_AMONG_NUMBERS += ["unknown", "nat"]
 
-_LARGEST = 1e30
+LARGEST = 1e30
+"""Anything larger, infinity included, is no number."""
+
+_WITH_UNIT = r"^(.*\d)\s*([\pL°][\pL°²³/·]{0,15}(?:\^?[23])?)\.?$"
 _GROUPING = "[\\s'\N{RIGHT SINGLE QUOTATION MARK}]"
 
 
@@ -45,8 +49,17 @@ def read_numbers(texts: pl.Series, mark: DecimalMark) -> pl.Series:
         found = (found / 100).zip_with(texts.gather(places).str.contains("[%\uff05]"), found)
         is_fine = bare.str.contains(_written_with(mark))
         numbers = numbers.scatter(places.filter(is_fine), found.filter(is_fine))
-    is_wild = ~(numbers.abs() < _LARGEST)
+    is_wild = ~(numbers.abs() < LARGEST)
     return numbers.set(is_wild.fill_null(False), None) if is_wild.any() else numbers
+
+
+def split_units(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """`3750 g` as `3750` and `g`. A cell with no unit stays whole, and its unit is null."""
+    parts = texts.str.extract_groups(_WITH_UNIT).struct.unnest()
+    amounts, units = parts.get_columns()
+    # "1 year" goes with "2 years", and "5 KG" with "6 kg"; but "ms" is not "m", nor "MW" "mW".
+    units = units.str.replace(r"^(\pL{2,})s$", "${1}").str.replace(r"^K[gG]$", "kg")
+    return amounts.fill_null(texts), units
 
 
 def is_number(texts: pl.Series) -> pl.Series:
@@ -63,7 +76,7 @@ def decimal_marks(
     sample: pl.DataFrame, names: list[str], usual: DecimalMark | None
 ) -> list[DecimalMark]:
     """Each column's: by its own cells, or else by the other columns', or else the `usual` one."""
-    cells = pl.concat(sample.get_columns())
+    cells, _ = split_units(pl.concat(sample.get_columns()))
     point, comma = read_numbers(cells, "."), read_numbers(cells, ",")
     by_point, by_comma, in_doubt, is_hundreds = (
         each.fill_null(False).to_numpy().reshape(sample.width, -1)

@@ -1,4 +1,4 @@
-"""The plan for a table: which column is the target, and what is done with each of the others."""
+"""The plan for a table: which columns are targets, and what is done with each of the others."""
 
 import re
 from dataclasses import dataclass
@@ -6,25 +6,39 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground.data.tables.choices import Choices, Role
-from playground.data.tables.columns import Cells
-from playground.data.tables.table import Table, is_padding
-from playground.errors import InputError
-
-_TARGET_NAMES = (
-    "target|label|class|y|y1|output|outcome|response|result",
-    "species|variety|diagnosis|survived|churn|quality|price|sale ?price",
+from playground.data.tables.columns import FEW_VALUES, Cells
+from playground.data.tables.one_hot import OneHot, joined, one_hot_groups
+from playground.data.tables.roles import (
+    CONSTANT,
+    FEW_REPEATS,
+    IDENTIFIER,
+    ROW_COUNT,
+    explains,
+    is_named,
+    proposed_role,
+    words_of,
 )
-_MOST_NUMBERED_CLASSES = 12
+from playground.data.tables.table import Table, is_padding
+from playground.data.tables.target import IN_FRONT, Guess, guess_target, has_classes, is_recoding
+from playground.errors import InputError, either
+
+Roles = dict[Cells, tuple[Role, str]]
+
+_LABEL_NAME = "(.* )?(target|label|class|y|species|name)( .*)?"
 
 
 @dataclass(frozen=True)
 class Plan:
-    target: Cells
+    targets: list[Cells]
     is_classification: bool
-    roles: dict[Cells, tuple[Role, str]]
+    roles: Roles
     """For every other column, with the reason for any that is ignored."""
+    chosen: set[Cells]
+    """The columns whose roles the person gave."""
     markers: tuple[float, ...]
     are_markers_chosen: bool
+    guess: Guess | None
+    """How the target was found, if the person named none."""
 
     def markers_of(self, cells: Cells) -> tuple[float, ...]:
         """One that was found elsewhere counts only where it stands far below the rest too."""
@@ -33,7 +47,7 @@ class Plan:
         return tuple(each for each in self.markers if cells.is_far_above(each))
 
     def is_numeric(self, cells: Cells) -> bool:
-        if cells is self.target:
+        if cells not in self.roles:
             return not self.is_classification
         return self.roles[cells][0] == "numbers"
 
@@ -49,66 +63,121 @@ class Plan:
             if role == "ignored" and not is_padding(cells)
         }
 
-
-def _has_classes(cells: Cells) -> bool:
-    """Numbers are classes if there are two, or if a few count up from 0 or 1."""
-    if not cells.is_numeric or cells.distinct == 2:
-        return True
-    least, most = np.nanmin(cells.numbers), np.nanmax(cells.numbers)
-    counts_up = -1 <= least <= 1 and most - least < cells.distinct <= _MOST_NUMBERED_CLASSES
-    is_named = re.search("(?i)class|label|categor|type|digit", cells.name) and cells.distinct <= 100
-    return bool(cells.is_whole and (counts_up or is_named) and cells.distinct < cells.present)
+    @property
+    def question(self) -> str:
+        """What the person has to settle, if several columns could be the target."""
+        if not (self.guess and self.guess.rivals):
+            return ""
+        names = either(*map(described, (self.guess.target, *self.guess.rivals)))
+        return f"The column to predict could be {names}."
 
 
-def _proposed_target(usable: list[Cells]) -> Cells:
-    for names in _TARGET_NAMES:
-        for cells in reversed(usable):
-            if re.fullmatch(names, cells.name, re.IGNORECASE):
-                # Beside x and before other columns, y is a coordinate.
-                has_x = any(each.name.lower() == "x" for each in usable)
-                if cells.name.lower() != "y" or cells is usable[-1] or not has_x:
-                    return cells
-    first, last = usable[0], usable[-1]
-    is_label_first = re.fullmatch(r"column \d+", first.name) and not last.is_whole
-    return first if is_label_first and _has_classes(first) and len(usable) > 2 else last
+def members_of(target: Cells) -> list[Cells]:
+    """The table's own columns that make it up."""
+    return target.members if isinstance(target, OneHot) else [target]
+
+
+def described(target: Cells) -> str:
+    first, *others = (repr(each.name) for each in members_of(target))
+    return f"the group from {first} to {others[-1]}" if others else first
+
+
+def _could_be_target(cells: Cells, why: str, last: Cells) -> bool:
+    """A last column of a few names, each on many rows, names kinds and not people."""
+    is_few = cells is last and not cells.is_numeric and is_named(cells, "name")
+    is_few = is_few and cells.distinct <= min(FEW_VALUES, cells.filled // 5)
+    return not cells.date_forms and (why in ("", FEW_REPEATS) or (why == IDENTIFIER and is_few))
+
+
+def _guess(table: Table, roles: Roles, groups: list[OneHot]) -> Guess:
+    filled = [each for each in table.columns if each.filled]
+    free = [each for each in filled if _could_be_target(each, roles[each][1], filled[-1])]
+    if len(free) < 2:  # As in a table of n and n squared, or of n and n + 10.
+        free = [each for each in filled if each in free or roles[each][1] == ROW_COUNT]
+    group_of = {member: group for group in groups for member in group.members}
+    columns = list(dict.fromkeys(group_of.get(each, each) for each in free or filled))
+    has_header = bool(table.found.header)
+    last_two = [each.is_numeric and roles[each][1] == CONSTANT for each in filled[-2:]]
+    return guess_target(columns, has_header=has_header, ends_early=all(last_two))
+
+
+def _chosen_targets(table: Table, choices: Choices) -> list[Cells]:
+    targets = list(dict.fromkeys(table.column(each, "The target") for each in choices.targets))
+    group = choices.task != "regression" and joined(targets)
+    return [group] if group else targets
+
+
+def _is_copy(cells: Cells, target: Cells) -> bool:
+    """Whether it is the target again under a like name, as `species_id` or `price_usd` is."""
+    words, target_words = (set(words_of(each.name).split()) for each in (cells, target))
+    is_alike = bool(words & target_words - {"column"})
+    if not (is_alike or is_named(cells, _LABEL_NAME)):
+        return False
+    if has_classes(target):
+        is_named_so = all(is_named(each, _LABEL_NAME) for each in (cells, target))
+        return (is_alike or is_named_so) and is_recoding(cells, target)
+    both = np.array([cells.numbers, target.numbers])
+    both = both[:, ~np.isnan(both).any(axis=0)]
+    is_varied = both.shape[1] > FEW_VALUES and np.ptp(both, axis=1).all()
+    return bool(is_alike and is_varied and abs(np.corrcoef(both)[0, 1]) > 0.99999)
+
+
+def _leaks(targets: list[Cells], inputs: list[Cells], groups: list[OneHot]) -> dict[Cells, str]:
+    """The inputs that would give a target away, and how."""
+    found = {}
+    for target in targets:
+        series = re.fullmatch(r"(y|target|output)\W?\d", target.name, re.IGNORECASE)
+        siblings = [each for group in groups if target in group.members for each in group.members]
+        for cells in inputs:
+            if cells in siblings:
+                found[cells] = "in the target's one-hot group"
+            elif series and re.fullmatch(rf"{series[1]}\W?\d", cells.name):
+                found[cells] = "another target"
+            elif len(inputs) > 1 and _is_copy(cells, target):
+                found[cells] = "a copy of the target"
+    return found
 
 
 def plan_for(table: Table, choices: Choices) -> Plan:
-    if sum(each.proposal[1] != "empty" for each in table.columns) < 2:
+    if sum(each.filled > 0 for each in table.columns) < 2:
         raise InputError(
             "The file is not a table: it has only one column, and needs an input and a target."
         )
-    chosen = {
+    chosen: Roles = {
         table.column(name): (role, "as you chose" * (role == "ignored"))
         for name, role in choices.roles.items()
     }
-    roles = {cells: cells.proposal for cells in table.columns} | chosen
-    usable = [cells for cells, (role, _) in roles.items() if role != "ignored"]
-    if choices.target is None:
-        target = _proposed_target(usable or table.columns)
-    else:
-        target = table.column(choices.target, "The target")
-    del roles[target]
-    if series := re.fullmatch(r"(y|target|output)\W?\d", target.name, re.IGNORECASE):
-        for cells in roles.keys() - chosen.keys():  # Y2 would give Y1 away.
-            if re.fullmatch(rf"{series[1]}\W?\d", cells.name):
-                roles[cells] = "ignored", "another target"
-    if usable in ([], [target]):  # A column that counts 1, 2, 3 may be all there is to go on.
-        for cells, (_, why) in roles.items():
-            if why == "an identifier" and cells.is_numeric:
-                roles[cells] = "numbers", ""
+    roles = {cells: proposed_role(cells) for cells in table.columns} | chosen
+    groups = one_hot_groups([cells for cells, (role, _) in roles.items() if role != "ignored"])
+    guess = None if choices.targets else _guess(table, roles, groups)
+    targets = [guess.target] if guess else _chosen_targets(table, choices)
+    for target in targets:
+        for member in members_of(target):
+            del roles[member]
+    is_classification = choices.task == "classification"
+    if not choices.task:  # Several targets are classes only if each is a yes or a no.
+        is_in_front = guess is not None and guess.reason == IN_FRONT
+        is_classification = is_in_front or has_classes(targets[0])
+        if len(targets) > 1:
+            is_classification = all(each.distinct == 2 for each in targets)
+
+    inputs = [cells for cells, (role, _) in roles.items() if role != "ignored"]
+    for cells, why in _leaks(targets, inputs, groups).items():
+        roles[cells] = chosen.get(cells, ("ignored", why))
+    for cells, (_, why) in roles.items():
+        # pandas and R write row numbers under no name.
+        is_nameless = table.found.header and is_named(cells, r"column \d+")
+        if why == ROW_COUNT:
+            helps = not (is_nameless or is_classification) and explains(cells, targets[0])
+            roles[cells] = ("numbers", "") if helps or not inputs else ("ignored", IDENTIFIER)
     markers = choices.missing
     if markers is None:
         markers = tuple(sorted({each.marker for each in table.columns if each.marker}))
-    has_classes = choices.task == "classification" if choices.task else _has_classes(target)
-    return Plan(target, has_classes, roles, markers, choices.missing is not None)
+    is_marked = choices.missing is not None
+    return Plan(targets, is_classification, roles, set(chosen), markers, is_marked, guess)
 
 
-def check_plan(table: Table, plan: Plan) -> None:
-    target = plan.target
-    if not plan.inputs:
-        reasons = "; ".join(f"{name!r} is {why}" for name, why in list(plan.ignored.items())[:4])
-        raise InputError(f"No column is left to learn {target.name!r} from: {reasons}.")
+def _check_target(table: Table, plan: Plan, target: Cells) -> None:
     if target.distinct < 2:
         may_have_formulas = target.distinct == 0 and table.sheets
         advice = (
@@ -116,15 +185,30 @@ def check_plan(table: Table, plan: Plan) -> None:
             if may_have_formulas
             else "Choose another."
         )
+        why = proposed_role(target)[1] or CONSTANT
+        raise InputError(f"The target {target.name!r} is {why}. {advice}")
+    is_amount = target.is_numeric or len(target.units) == 1
+    if len(plan.targets) > 1 and (target.distinct > 2 if plan.is_classification else not is_amount):
         raise InputError(
-            f"The target {target.name!r} is {target.proposal[1] or 'constant'}. {advice}"
+            f"Several targets must all be numbers, or all have just two values, but "
+            f"{target.name!r} does not fit with the others. Train a network for each."
         )
-    if not (plan.is_classification or target.is_numeric):
+    if not (plan.is_classification or is_amount):
         raise InputError(
             f"Regression needs numbers, but {target.name!r} holds {target.words[0]!r}."
         )
+
+
+def check_plan(table: Table, plan: Plan) -> None:
+    if not plan.inputs:
+        reasons = "; ".join(f"{name!r} is {why}" for name, why in list(plan.ignored.items())[:4])
+        because = f": {reasons}" if reasons else ""
+        raise InputError(f"No column is left to learn {plan.targets[0].name!r} from{because}.")
+    for target in plan.targets:
+        _check_target(table, plan, target)
     for cells in plan.inputs:
-        if plan.is_numeric(cells) and len(cells.words) and not cells.present:
+        is_text = len(cells.words) and not (cells.present or cells.units or cells.date_forms)
+        if plan.is_numeric(cells) and is_text:
             raise InputError(
                 f"{cells.name!r} has no numbers, only text such as {cells.words[0][:40]!r}."
             )

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import Literal, NamedTuple
 
 import chardet
 import clevercsv
@@ -22,15 +23,30 @@ GAP = "\x1f"
 Record = tuple[int, str]
 """Its line in the file, from 1, and its cells."""
 
+Kind = Literal["unknown", "categories", "booleans"]
+
 # Detectors mistake Western accents for other code pages' letters, so those have to be chosen.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SAMPLE_LINES, _SAMPLE_LENGTH, _LONGEST_LINE = 60, 8000, 1_000_000
+_GARBLE_SAMPLE = 1_000_000
 _END = "\x1e"
+# Read as Western text, other scripts become whole words of accents, or put signs inside words.
+_ODD = r"[^\x00-\x7f\xa0€£]"
+_GARBLED = rf"(?<![^\W\d]){_ODD}{{2,}}(?![A-Za-z])|{_ODD}{{4}}|[A-Za-z][¥¯±³¶¹¼¾¿][a-z]{{2}}"
+_LONG_CELL = re.compile(r'"(?:[^"]++|"")*+"')
 _OTHER_FORMATS = {
     "a web page or XML": r"\s*<(!doctype|html|\?xml|table)",
     "JSON": r"""\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|\[\s*\[)""",
     "a PDF": "%PDF",
 }
+
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
+
+
+class Text(NamedTuple):
+    lines: Iterator[str]
+    share_read: Callable[[], float]
+    found: Choices
 
 
 @dataclass
@@ -40,6 +56,15 @@ class Records:
     found: Choices
     """The choices that were used, whether given or worked out."""
     sheets: list[str] = field(default_factory=list)
+    declared: dict[str, Kind] | None = None
+    """Each column's name and kind, if the format states them. Every record is then a row."""
+
+
+def cell_text(cell: object) -> str:
+    """For the formats whose cells have types."""
+    if cell is None:
+        return ""
+    return repr(cell).removesuffix(".0") if type(cell) is float else str(cell)
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Record]:
@@ -60,10 +85,13 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Record]:
         try:
             cells = next(csv.reader(going_on, delimiter=delimiter, skipinitialspace=True))
         except csv.Error:
-            cells = [_END]
+            raise InputError(
+                f"A cell that starts in line {number} has over {_LONGEST_LINE:,} characters, which "
+                "is the limit. Is a quotation mark there never closed?"
+            ) from None
         if cells[-1].endswith(_END):
             raise InputError(f"A quotation mark in line {number} is never closed.")
-        yield number, GAP.join(cells)
+        yield number, GAP.join(cells) or " "  # A lone "" is a row, unlike a blank line.
 
 
 def _tidiness(lines: list[str], separator: str) -> float:
@@ -87,6 +115,8 @@ def _sniffed(lines: list[str]) -> str:
 
 def _separator(head: list[str], chosen: str | None) -> str:
     lines = [line for line in head if line.strip(" \t\r\n,;") and not line.startswith("#")] or head
+    # A sample must not end inside a long cell, so such a cell stands for nothing here.
+    lines = [_LONG_CELL.sub('""', line) if len(line) > _SAMPLE_LENGTH else line for line in lines]
     found = chosen or _sniffed(lines)
     if chosen and chosen != " ":
         return chosen
@@ -115,20 +145,41 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
         ) from None
 
 
-def text_records(data: bytes, choices: Choices) -> Records:
+def _check_western(start: str) -> None:
+    garbled = re.findall(_GARBLED, start)
+    if 2 * sum(map(len, garbled)) > sum(not each.isascii() for each in start):
+        raise InputError(
+            f"The file is not UTF-8, and as Western text it has {garbled[0][:12]!r} in it. Choose "
+            "its encoding, such as gb18030, cp932, cp1251 or cp1250, or save it as UTF-8."
+        )
+
+
+def open_text(data: bytes, choices: Choices, code_page: str | None = None) -> Text:
+    """`code_page` is for a file that turns out not to be Unicode, if no encoding is chosen."""
     encoding = (
         choices.encoding
         or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     )
     if not encoding:
         raise InputError("The file is not a table: it is neither text nor an Excel workbook.")
+    is_assumed = not choices.encoding and "1252" in encoding
+    if is_assumed and code_page:
+        encoding = code_page
+    elif is_assumed:
+        _check_western(data[:_GARBLE_SAMPLE].decode(encoding, "replace"))
     stream = io.BytesIO(data)
     try:
         text = io.TextIOWrapper(stream, encoding, newline="")
     except (LookupError, ValueError):
         raise refusal("encoding", encoding, "a name such as utf-8 or cp1250") from None
-    lines = _lines(text)
-    head = [line.lstrip("\ufeff") for line in islice(lines, _SAMPLE_LINES)]
+    lines = (line.lstrip("\ufeff") for line in _lines(text))
+    found = choices.model_copy(update={"encoding": encoding})
+    return Text(lines, lambda: text.buffer.tell() / len(data), found)
+
+
+def text_records(text: Text) -> Records:
+    lines, share_read, choices = text
+    head = list(islice(lines, _SAMPLE_LINES))
     start = "".join(head)
     if not start.strip():
         raise InputError("The file is empty.")
@@ -139,6 +190,6 @@ def text_records(data: bytes, choices: Choices) -> Records:
     name = next(name for name, each in SEPARATORS.items() if each == separator[0])
     return Records(
         _split(chain(head, lines), separator),
-        lambda: text.buffer.tell() / len(data),
-        choices.model_copy(update={"encoding": encoding, "separator": name}),
+        share_read,
+        choices.model_copy(update={"separator": name}),
     )

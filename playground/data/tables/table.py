@@ -18,7 +18,8 @@ from playground.data.tables.choices import (
     digest_of,
 )
 from playground.data.tables.columns import Cells, read_columns
-from playground.data.tables.grid import open_grid, open_records
+from playground.data.tables.grid import open_grid
+from playground.data.tables.sources import open_records
 from playground.errors import InputError, either
 
 _EXAMPLES = 3
@@ -62,13 +63,18 @@ def other_sheets(found: Choices, sheets: list[str]) -> str:
 
 def is_padding(cells: Cells) -> bool:
     """Whether it is nameless and empty, as the columns that trailing separators make are."""
-    return cells.proposal[1] == "empty" and bool(re.fullmatch(r"column \d+", cells.name))
+    return cells.filled == 0 and bool(re.fullmatch(r"column \d+", cells.name))
 
 
 def read_table(
-    data: bytes, name: str, choices: Choices, limits: TableLimits, progress: Progress
+    data: bytes,
+    name: str,
+    choices: Choices,
+    limits: TableLimits,
+    progress: Progress,
+    code_page: str | None = None,
 ) -> Table:
-    source = open_records(data, choices, limits)
+    source = open_records(data, choices, limits, code_page)
     lines: list[NDArray[np.int64]] = []
     first_cells: list[str] = []
 
@@ -88,6 +94,10 @@ def read_table(
         raise SheetError(
             f"{error} {other_sheets(source.found, source.sheets)}", source.sheets
         ) from None
+    for cells, kind in zip(columns, (source.declared or {}).values(), strict=False):
+        cells.is_declared_categorical = kind == "categories"
+        if kind == "booleans":
+            cells.originals = (cells.labels() == "true").fill_null(False).to_numpy()
     return Table(
         name[-LONGEST_TEXT:],
         digest_of(data),

@@ -11,7 +11,7 @@ from typing import IO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from playground.data.tables.choices import Choices, TableLimits, past_limit
-from playground.data.tables.records import GAP, Record, Records
+from playground.data.tables.records import GAP, Record, Records, cell_text
 from playground.errors import InputError, either, refusal
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -80,27 +80,28 @@ def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -
     return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if type(cell) is float else str(cell)
-
-
 def workbook_records(data: bytes, choices: Choices, limits: TableLimits) -> Records:
     """With no sheet chosen, the first that looks like a table."""
-    if data.startswith(_OLD_OFFICE):
-        raise InputError("The file is in an old Office format, or has a password. Save it as xlsx.")
+    is_old = data.startswith(_OLD_OFFICE)
     try:
-        _check_unpacked(data, limits)
+        if not is_old:  # An xls file is not compressed, and has at most 65,536 by 256 cells.
+            _check_unpacked(data, limits)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         sheet = _sheet(book, names, choices.sheet)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        if is_old:
+            raise InputError(
+                "The file is in an old Office format, but it is damaged, has a password, or is no "
+                "workbook. Save it as xlsx."
+            ) from None
         raise InputError(f"The workbook is damaged: {error}.") from None
     line = 0
 
     def records() -> Iterator[Record]:
         nonlocal line
         for line, row in enumerate(sheet.iter_rows() if sheet.height else (), 1):
-            yield line, GAP.join(map(_text, row))
+            yield line, GAP.join(map(cell_text, row))
 
     found = choices.model_copy(update={"sheet": sheet.name})
     return Records(records(), lambda: line / (sheet.total_height + 1), found, names)

@@ -1,0 +1,105 @@
+"""Choosing a table's settings by trials on its training rows.
+
+The penalty is chosen first, then the layers, then the weight of rare classes. Training is to last
+until the winner's validation error stopped falling.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.data.dataset import Dataset
+from playground.data.tables.choices import Progress
+from playground.insight import finish
+from playground.insight.trials import (
+    DEEP,
+    FEWEST_EPOCHS,
+    MOST_EPOCHS,
+    Trial,
+    Values,
+    epoch_work,
+    folds_of,
+    try_settings,
+)
+from playground.run import assembly
+from playground.run.presets import table_settings
+from playground.run.settings import Settings
+
+_FINAL_WORK = 4_000_000_000
+_RARE_SHARE, _ACCURACY_TO_SPARE = 0.2, 0.02
+
+
+def has_rare_class(dataset: Dataset) -> bool:
+    shares = dataset.mean_target
+    pairs = shares[:, None] if dataset.task == "classes" else np.array([shares, 1 - shares])
+    is_rare = pairs.min(axis=0) < _RARE_SHARE * pairs.max(axis=0)
+    return dataset.task != "values" and bool(is_rare.any())
+
+
+def _penalties(_best: Values) -> list[Values]:
+    return [{"l2": l2} for l2 in (0.1, 0.01, 0.001, 0.0)]
+
+
+def _layers(_best: Values) -> list[Values]:
+    """The smaller come first, since a later one has to be clearly better."""
+    shapes = [((16,), "tanh"), (DEEP, "relu"), (DEEP, "tanh"), ((100,), "relu")]
+    options: list[Values] = [{"hidden": hidden, "activation": name} for hidden, name in shapes]
+    return options + [each | {"l2": 0.0} for each in options if each["hidden"] == DEEP]
+
+
+def _finer_penalties(best: Values) -> list[Values]:
+    strengths = (3 * best["l2"], 0.3 * best["l2"], 0) if best["l2"] else (0.0003,)
+    return [{"l2": float(f"{l2:.1g}")} for l2 in strengths]
+
+
+def suggest(dataset: Dataset, chosen: Mapping[str, Any], progress: Progress) -> Values:
+    """The settings that are not `chosen`, and the number of epochs as `stop`."""
+    folds, rows = folds_of(dataset), len(dataset.train.inputs)
+    trials: dict[Settings, Trial] = {}
+
+    def try_(values: Values) -> Trial:
+        key = table_settings(values, chosen)
+        if key not in trials:
+            progress(min(1, len(trials) / 14))
+            trials[key] = finish(try_settings(folds, values, chosen))
+        return trials[key]
+
+    # On a few rows, a wide layer depends less on the luck of its start than a narrow one.
+    start: Values = {"hidden": (32 if rows < 100 else 16,), "activation": "relu", "l2": 0.001}
+    start |= {"batch_size": int(np.clip(rows // 1500 * 25, 25, 500)), "balance": 0.0}
+    if chosen.get("optimizer", "adam") == "adam":
+        start["learning_rate"] = 0.005
+    best = try_(start)
+    # The fewer the validation rows, the larger a gain that may be only chance.
+    doubt = max(0.04, 1.5 / np.sqrt(sum(len(fold.scored[-1].inputs) for fold in folds)))
+    for options, margin in (_penalties, doubt / 3), (_layers, doubt), (_finer_penalties, doubt / 3):
+        for values in [best.values | each for each in options(best.values)]:
+            if (trial := try_(values)).error < best.error * (1 - min(0.5, margin)):
+                best = trial
+    plain = best
+    for balance in (0.5, 0.75, 1.0) if has_rare_class(dataset) else ():
+        trial = try_(plain.values | {"balance": balance})
+        is_accurate = trial.accuracy >= plain.accuracy - _ACCURACY_TO_SPARE
+        if is_accurate and trial.mean_recall > best.mean_recall + 0.015:
+            best = trial
+
+    settings = table_settings(best.values, chosen)
+    affordable = _FINAL_WORK // epoch_work(assembly.fresh_model(settings, dataset), settings, rows)
+    stop = chosen.get("stop", max(FEWEST_EPOCHS, min(best.epochs, MOST_EPOCHS, affordable)))
+    return {name: value for name, value in best.values.items() if name not in chosen} | {
+        "stop": stop
+    }
+
+
+def tuned(
+    dataset: Dataset, chosen: Mapping[str, Any], progress: Progress = lambda _: None
+) -> Dataset:
+    """The data set, with the settings that suit it written in its encoding."""
+    if not (dataset.encoding and dataset.encoding.origin):
+        return dataset
+    assembly.check(table_settings({}, chosen), dataset)
+    update = {"suggested": suggest(dataset, chosen, progress)}
+    origin = dataset.encoding.origin.model_copy(update=update)
+    return replace(dataset, encoding=dataset.encoding.changed(origin=origin))

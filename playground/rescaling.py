@@ -1,0 +1,172 @@
+"""Scaling a caller's arrays for training, while the weights that they see act on raw values.
+
+The run trains on scaled rows, as a table's does. Beside it stands a second model, with the scaling
+folded into its first and last layers; `Network.weights` are views of that one.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from playground.data.dataset import Dataset
+from playground.data.own_rows import own_dataset, plain_encoding
+from playground.data.scaling import PLAIN, UNCHANGED, Affine, Scaling, bounds_of, centre_and_scale
+from playground.engine.kernels import Rows
+from playground.engine.memory import Floats
+from playground.run.presets import usual_rate
+from playground.run.run import Run
+
+_LARGEST_PLAIN, _SMALLEST_PLAIN, _MOST_PLAIN_ENERGY = 1.5, 0.2, 10
+_OUTGROWN = 6
+
+
+def _sizes(values: Floats) -> Floats:
+    """Each column's root mean square."""
+    return np.asarray(np.sqrt(np.einsum("ij,ij->j", values, values, dtype=float) / len(values)))
+
+
+def _suits_plain_descent(values: Floats) -> bool:
+    """Whether it has a few columns that all vary by about 1 near 0, as a truth table does."""
+    sizes, ranges = _sizes(values), np.ptp(values, axis=0)
+    is_faint = (ranges > 0) & (values.std(axis=0, dtype=float) < _SMALLEST_PLAIN) & (ranges < 1)
+    is_small = sizes.max() <= _LARGEST_PLAIN and np.square(sizes).sum() <= _MOST_PLAIN_ENERGY
+    return bool(is_small and not (len(values) > 3 and is_faint.any()))
+
+
+def _fitted(values: Floats, has_biases: bool) -> Affine:
+    """Only a bias can take up a centre."""
+    centre, scale = centre_and_scale(values)
+    return Affine(centre, scale) if has_biases else Affine(0 * centre, np.hypot(centre, scale))
+
+
+def _wanted_scaling(run: Run, raw: Rows) -> Scaling:
+    """A network that has begun keeps its scaling, unless new rows are far too large for it."""
+    if not run.scales_arrays:
+        return PLAIN
+    now, has_biases = run.dataset.scaling, run.settings.biases
+    parts = raw if _has_free_targets(run) else raw[:1]
+    if run.trainer.started and _can_keep(run):
+        pairs = zip(now, parts, strict=False)
+        if all(_sizes(affine.apply(values)).max() < _OUTGROWN for affine, values in pairs):
+            return now
+    if all(map(_suits_plain_descent, parts)):
+        return PLAIN
+    inputs, *targets = (_fitted(values, has_biases) for values in parts)
+    return Scaling(inputs, targets[0] if targets else UNCHANGED)
+
+
+def _has_free_targets(run: Run) -> bool:
+    return run.dataset.task == "values" and run.model.output == "linear"
+
+
+def _can_keep(run: Run) -> bool:
+    """Whether its scaling can still be folded into its weights."""
+    inputs, targets = run.dataset.scaling
+    is_centred = inputs.centre.any() or targets.centre.any()
+    return (run.settings.biases or not is_centred) and (targets.is_plain or _has_free_targets(run))
+
+
+def _mapped(rows: Rows, scaling: Scaling) -> Rows:
+    pairs = zip(scaling, rows, strict=True)
+    return Rows(*(values if affine.is_plain else affine.apply(values) for affine, values in pairs))
+
+
+def _with_scaling(raw: Dataset, scaling: Scaling, earlier: Dataset | None) -> Dataset:
+    """`earlier` is the data set that it has trained on so far, whose range stays familiar."""
+    encoding, train = raw.encoding, _mapped(raw.train, scaling)
+    if scaling is not raw.scaling and not (scaling.is_plain and raw.scaling.is_plain):
+        encoding = (encoding or plain_encoding(raw)).with_scaling(scaling)
+    bounds = bounds_of(train.inputs) if raw.has_rows else None
+    if earlier and earlier.bounds is not None:
+        old = earlier.bounds
+        if scaling is not earlier.scaling:
+            old = scaling.inputs.apply(earlier.scaling.inputs.undo(old))
+        bounds = old if bounds is None else np.sort([*old, *bounds], axis=0)[[0, -1]]
+    if encoding and encoding.origin:
+        return own_dataset(encoding, train, raw.test and _mapped(raw.test, scaling), bounds=bounds)
+    return Dataset(train, raw.task, features=raw.features, encoding=encoding, bounds=bounds)
+
+
+def _raw_rows(dataset: Dataset) -> Dataset:
+    inverse = Scaling(*(each.inverse() for each in dataset.scaling))
+    test = dataset.test and _mapped(dataset.test, inverse)
+    return replace(dataset, train=_mapped(dataset.train, inverse), test=test)
+
+
+class RawWeights:
+    """Keeps the model that a caller sees, and may write to, in step with the one that trains."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.model = run.model
+        self._given_out = run.model.memory.parameters[:0]
+        self.refresh()
+
+    def refresh(self) -> None:
+        """After the run has changed. Arrays that the caller holds stay live, unless it reshaped."""
+        run, scaling = self._run, self._run.dataset.scaling
+        if scaling is PLAIN or scaling.is_plain:
+            self.model = run.model
+            return
+        if self.model is run.model or self.model.sizes != run.model.sizes:
+            self.model = run.model.copy()
+        self.model.configure(run.model.activations, run.model.has_biases)
+        with np.errstate(over="ignore"):
+            self.model.load(scaling.fold(run.model.layers))
+        np.nan_to_num(self.model.memory.parameters, copy=False)
+        self._given_out = self.model.memory.parameters.copy()
+
+    def take_edits(self) -> None:
+        """Before the run is used."""
+        run, parameters = self._run, self.model.memory.parameters
+        if self.model is not run.model and not np.array_equal(parameters, self._given_out):
+            run.model.load(run.dataset.scaling.unfold(self.model.layers))
+            self._given_out = parameters.copy()
+
+    def use_rows(self, raw: Dataset) -> None:
+        """Give the run these rows, scaled as suits them. A trained network keeps its answers."""
+        self._rescale(raw, _wanted_scaling(self._run, raw.train))
+
+    def drop_scaling(self) -> None:
+        if not self._run.dataset.scaling.is_plain:
+            self._rescale(_raw_rows(self._run.dataset), PLAIN)
+
+    def review(self) -> None:
+        """Before training on the rows that it has, whose scaling may no longer suit it."""
+        run = self._run
+        if not run.scales_arrays:
+            self.drop_scaling()
+        elif run.dataset.scaling.is_plain and not _wanted_scaling(run, run.dataset.train).is_plain:
+            self.use_rows(run.dataset)
+
+    def _rescale(self, raw: Dataset, scaling: Scaling) -> None:
+        run, old = self._run, self._run.dataset.scaling
+        dataset = _with_scaling(raw, scaling, run.dataset if run.trainer.started else None)
+        is_changed = scaling is not old and not (scaling.is_plain and old.is_plain)
+        if is_changed:
+            # Starting weights are made for values near 1, so they go with the scaled rows as is.
+            is_start = run.is_untouched and not scaling.is_plain
+            layers = run.model.layers if is_start else scaling.unfold(self.model.layers)
+            model = self.model if scaling.is_plain else run.model.copy()
+            model.load(layers)
+            model.switch_off(run.flow.off)
+            run.trainer.use_model(model)
+        run.use_rows(dataset)
+        if is_changed:
+            run.suggest(_suited_settings(run))
+            self.refresh()
+
+
+def _suited_settings(run: Run) -> dict[str, object]:
+    """Adam copes with any number of columns. Wide layers and many rows need gentler steps."""
+    settings, dataset = run.settings, run.dataset
+    if dataset.scaling.is_plain or "optimizer" in run.chosen:
+        optimizer = settings.optimizer if "optimizer" in run.chosen else "sgd"
+        rate = usual_rate(settings.changed({"optimizer": optimizer}), dataset.task)
+        return {"optimizer": optimizer, "learning_rate": rate, "batch_size": 10}
+    is_wide = max(run.model.sizes) > 32
+    return {
+        "optimizer": "adam",
+        "learning_rate": 0.003 if is_wide else 0.01,
+        "batch_size": int(np.clip(len(dataset.train.inputs) // 50, 10, 200)),
+    }
