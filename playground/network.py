@@ -99,7 +99,6 @@ class Network:
         target: str | int | Sequence[str | int] | None = None,
         *,
         hidden: Sequence[int] | None = None,
-        epochs: int | None = None,
         seed: int = 0,
         ignore: Sequence[str | int] = (),
         categories: Sequence[str | int] = (),
@@ -110,8 +109,7 @@ class Network:
         """An untrained network for a file or a data frame, which takes raw columns from now on.
 
         `options` are `Tuning`, and the `Choices` of how to read it. What was assumed is logged.
-        Settings that are not given are chosen by short trials on the training rows, for a
-        training of `epochs` if that is known.
+        Settings that are not given are chosen by short trials on the training rows.
         """
         from playground.data.tables.prepare import prepare
 
@@ -125,11 +123,10 @@ class Network:
             | ({} if hidden is None else {"hidden": hidden})
         )
         Settings.checked(values)  # Before a long read.
-        length = {"stop": whole("epochs", epochs, (1, MAX_EPOCHS_PER_CALL))} if epochs else {}
         dataset, notes = prepare(open_table(table, choices, progress), choices)
-        dataset = tuned(dataset, values | length)
+        dataset = tuned(dataset, values)
         net = cls._of(Run(table_settings(suggested_for(dataset), values), dataset), notes)
-        net._run.chosen = set(values | length)
+        net._run.chosen = set(values)
         if dataset.encoding and dataset.encoding.origin:
             for name, why in dataset.encoding.origin.ignored.items():
                 _log.warning("%r is left out: %s.", name, why)
@@ -246,12 +243,13 @@ class Network:
                 dataset, notes = rows_of(run, dataset, X, y, output, self._folder)
             model = run.model
             self._configure(values, dataset)
-            if not has_new_rows:
+            if dataset.encoding and not dataset.encoding.is_of_arrays:
+                if has_new_rows:
+                    run.use_rows(dataset)
+            elif has_new_rows:
+                self._raw.use_rows(dataset, may_rescale=epochs != 0)
+            elif epochs != 0:
                 self._raw.review()
-            elif dataset.encoding and not dataset.encoding.is_of_arrays:
-                run.use_rows(dataset)
-            else:
-                self._raw.use_rows(dataset)
             if run.model is not model:  # The earlier weights were for other scales.
                 self._diary = Diary()
             self._notes = notes

@@ -28,9 +28,11 @@ def _sizes(values: Floats) -> Floats:
 def _suits_plain_descent(values: Floats) -> bool:
     """Whether it has a few columns that all vary by about 1 near 0, as a truth table does."""
     sizes, ranges = _sizes(values), np.ptp(values, axis=0)
+    if len(values) <= 3:  # Too few to show a scale, as when rows are fed one at a time.
+        return bool(sizes.max() < _OUTGROWN)
     is_faint = (ranges > 0) & (values.std(axis=0, dtype=float) < _SMALLEST_PLAIN) & (ranges < 1)
     is_small = sizes.max() <= _LARGEST_PLAIN and np.square(sizes).sum() <= _MOST_PLAIN_ENERGY
-    return bool(is_small and not (len(values) > 3 and is_faint.any()))
+    return bool(is_small and not is_faint.any())
 
 
 def _fitted(values: Floats, has_biases: bool) -> Affine:
@@ -123,9 +125,10 @@ class RawWeights:
             run.model.load(run.dataset.scaling.unfold(self.model.layers))
             self._given_out = parameters.copy()
 
-    def use_rows(self, raw: Dataset) -> None:
+    def use_rows(self, raw: Dataset, *, may_rescale: bool = True) -> None:
         """Give the run these rows, scaled as suits them. A trained network keeps its answers."""
-        self._rescale(raw, _wanted_scaling(self._run, raw.train))
+        run = self._run
+        self._rescale(raw, _wanted_scaling(run, raw.train) if may_rescale else run.dataset.scaling)
 
     def drop_scaling(self) -> None:
         if not self._run.dataset.scaling.is_plain:

@@ -1,13 +1,17 @@
+import signal
+import sys
 from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
+from playground import cli
 from tests.support import chromium
 from tests.support.client import Client
 from tests.support.server import Server
 from tests.support.tab import Tab
+from tests.support.tables import fruit, write
 
 # No deadline: the first example of a session may be the one that compiles the kernels.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -73,3 +77,28 @@ def open_tab(browser, server):
     for tab in tabs:
         tab.page.context.close()
     assert faults == []
+
+
+@pytest.fixture
+def run(monkeypatch, tmp_path, capfd):
+    """Runs the command in this process, beside fruit.csv. Returns what it printed, or its error."""
+    write(tmp_path, fruit())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr("logging.Logger.setLevel", lambda *_: None)
+
+    def run_(line, *, fails=False):
+        monkeypatch.setattr(sys, "argv", ["playground", *line.split()])
+        with pytest.raises(SystemExit) as ending:
+            cli.main()
+        out, err = capfd.readouterr()
+        assert bool(ending.value.code) == fails, ending.value.code
+        return (err.strip() or ending.value.code) if fails else out
+
+    return run_
+
+
+@pytest.fixture(autouse=True)
+def _own_state_folder(monkeypatch, tmp_path_factory):
+    """The checksums of exported files stay out of the developer's own folder."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))

@@ -21,7 +21,7 @@ def path(tmp_path):
 
 def test_every_kind_of_rows_gets_the_same_answers(path, tmp_path):
     net = Network.from_table(path)
-    assert len(net.train()) == 200
+    assert len(net.train()) == net.usual_epochs
     assert net.classify(path).tolist() == FRAME["fruit"].tolist()
     expected = net.predict(path)
     shuffled = write(tmp_path, [[row[2], row[0], "extra", row[1]] for row in ROWS], "other.csv")
@@ -147,7 +147,7 @@ def test_what_it_cannot_use_is_logged_or_refused(path, caplog):
         "In 'skin', 'waxy' was not in training, so it counts as a gap.",
     ]
     for words, call in {
-        "no column 'skin'": lambda: net.predict({"length": 5}),
+        "No column named 'skin'": lambda: net.predict({"length": 5}),
         "have 1 values, but the network needs 2: length, skin": lambda: net.predict([5]),
         "no output for the class 'kiwi'": lambda: net.train([[5, "rough"]], ["kiwi"]),
         "must be softmax for this table": lambda: net.set(output="tanh"),

@@ -168,7 +168,7 @@ def _overfitting(run: Run, test_error: float) -> Job[Diagnosis]:
 
 
 def _rare_class(run: Run, name: str) -> Job[Diagnosis]:
-    folds, own = folds_of(run.dataset), _own(run)
+    folds, own = folds_of(run.dataset, every=True), _own(run)
     plain = yield from try_settings(folds, own, {})
     weighted = yield from try_settings(folds, own | {"balance": 1}, {})
     sentence = f"It never answers {name!r}: that class is so rare that missing it costs little."

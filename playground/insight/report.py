@@ -103,7 +103,8 @@ def suggestion_text(run: Run) -> str:
         "balance": settings.balance and f"extra weight for rare classes ({settings.balance:g})",
     }
     held = [text for name, text in phrases.items() if suggested.get(name) == vars(settings)[name]]
-    if "stop" in suggested and "stop" not in run.chosen:
+    length = settings.stop if settings.stop != "never" else run.epoch or suggested.get("stop")
+    if "stop" in suggested and suggested["stop"] == length:
         held.append(f"{suggested['stop']:,} epochs")
     listed = ", ".join(str(each) for each in held if each)
     return listed and f"Trials on the training rows chose {listed}."

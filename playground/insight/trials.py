@@ -41,8 +41,11 @@ class Trial(NamedTuple):
     mean_recall: float = 0
 
 
-def folds_of(dataset: Dataset) -> list[Dataset]:
-    """Each has a fifth of the rows as its test. Copies of a row stay together."""
+def folds_of(dataset: Dataset, *, every: bool = False) -> list[Dataset]:
+    """Each has a fifth of the rows as its test. Copies of a row stay together.
+
+    Many rows need only one fold, unless `every` row is to be scored, as a rare class needs.
+    """
     inputs, targets = dataset.train
     most = min(_MOST_ROWS, max(1000, _MOST_CELLS // inputs.shape[1]))
     inputs, targets = inputs[:most], targets[:most]
@@ -53,7 +56,7 @@ def folds_of(dataset: Dataset) -> list[Dataset]:
         return [Dataset(Rows(inputs, targets), dataset.task, Rows(inputs, targets))]
     answers = targets[firsts] @ np.arange(1, targets.shape[1] + 1)
     places = np.lexsort((firsts, answers)).argsort()[groups] % _FOLDS
-    count = int(np.clip(2500 // len(inputs), 1, _FOLDS))
+    count = _FOLDS if every else int(np.clip(2500 // len(inputs), 1, _FOLDS))
     parts = [
         (places != (fold + 2) % _FOLDS, places == (fold + 2) % _FOLDS) for fold in range(count)
     ]
@@ -90,15 +93,13 @@ def try_settings(folds: list[Dataset], values: Values, chosen: Mapping[str, Any]
     validation = [fold.scored[-1] for fold in folds]
     targets = np.vstack([rows.targets for rows in validation])
     constant = float(np.square(targets - first.mean_target).mean()) or 1
-    negligible = 1e-6 if first.task == "values" else 0.003
+    negligible = 1e-6 if first.task == "values" else 0.001
 
     rows = len(first.train.inputs)
     updates = -(-rows // rules[0].batch_size)
     affordable = _TRIAL_WORK // (len(folds) * epoch_work(trainers[0].model, settings, rows))
     most = min(MOST_EPOCHS, _MOST_UPDATES // updates, max(3, affordable))
     fewest = max(FEWEST_EPOCHS, _FEWEST_UPDATES // updates)
-    if "stop" in chosen:
-        fewest = most = min(most, chosen["stop"])
     # A deep network can sit on a plateau for a long time, and then learn what no other does.
     patience = most if settings.hidden == DEEP and not settings.l2 else _PATIENT_UPDATES // updates
 
@@ -113,10 +114,12 @@ def try_settings(folds: list[Dataset], values: Values, chosen: Mapping[str, Any]
         yield
         pairs = zip(trainers, validation, strict=True)
         outputs = np.vstack([it.model.predict(rows.inputs) for it, rows in pairs])
-        errors.append(np.square(outputs - targets, dtype=np.float64).mean() / constant + negligible)
+        errors.append(np.square(outputs - targets, dtype=np.float64).mean() / constant)
         epoch, error = epoch + step, float(np.mean(errors[-3:]))  # One dip may be luck.
-        if epoch >= min(fewest, most) and error < 0.99 * best.error:
+        if epoch >= min(fewest, most) and error < 0.99 * best.error - negligible:
             best, best_outputs = Trial(values, error, epoch), outputs
     is_cut_short = best.epochs > 0.8 * affordable
     scores = _class_scores(first.task, targets, best_outputs)
-    return Trial(values, best.error, best.epochs * (3 if is_cut_short else 1), *scores)
+    return Trial(
+        values, best.error + 5 * negligible, best.epochs * (3 if is_cut_short else 1), *scores
+    )

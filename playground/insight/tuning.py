@@ -54,6 +54,22 @@ def _finer_penalties(best: Values) -> list[Values]:
     return [{"l2": float(f"{l2:.1g}")} for l2 in strengths]
 
 
+def _balanced(dataset: Dataset, best: Trial, chosen: Mapping[str, Any]) -> Trial:
+    """Rare classes get the least weight that finds clearly more of them, at little cost."""
+    folds = folds_of(dataset, every=True)
+    plain, *weighted = (
+        finish(try_settings(folds, best.values | {"balance": balance}, chosen))
+        for balance in (0.0, 0.5, 0.75, 1.0)
+    )
+    chance = 1 / dataset.train.targets.shape[1] if dataset.task == "classes" else 0.5
+    to_beat = max(plain.mean_recall, chance + 0.1)
+    for trial in weighted:
+        is_accurate = trial.accuracy >= plain.accuracy - _ACCURACY_TO_SPARE
+        if is_accurate and trial.mean_recall > to_beat + 0.02:
+            best, to_beat = trial, trial.mean_recall
+    return best
+
+
 def suggest(dataset: Dataset, chosen: Mapping[str, Any], progress: Progress) -> Values:
     """The settings that are not `chosen`, and the number of epochs as `stop`."""
     folds, rows = folds_of(dataset), len(dataset.train.inputs)
@@ -78,16 +94,12 @@ def suggest(dataset: Dataset, chosen: Mapping[str, Any], progress: Progress) -> 
         for values in [best.values | each for each in options(best.values)]:
             if (trial := try_(values)).error < best.error * (1 - min(0.5, margin)):
                 best = trial
-    plain = best
-    for balance in (0.5, 0.75, 1.0) if has_rare_class(dataset) else ():
-        trial = try_(plain.values | {"balance": balance})
-        is_accurate = trial.accuracy >= plain.accuracy - _ACCURACY_TO_SPARE
-        if is_accurate and trial.mean_recall > best.mean_recall + 0.015:
-            best = trial
+    if has_rare_class(dataset) and "balance" not in chosen:
+        best = _balanced(dataset, best, chosen)
 
     settings = table_settings(best.values, chosen)
     affordable = _FINAL_WORK // epoch_work(assembly.fresh_model(settings, dataset), settings, rows)
-    stop = chosen.get("stop", max(FEWEST_EPOCHS, min(best.epochs, MOST_EPOCHS, affordable)))
+    stop = max(FEWEST_EPOCHS, min(best.epochs, MOST_EPOCHS, affordable))
     return {name: value for name, value in best.values.items() if name not in chosen} | {
         "stop": stop
     }

@@ -97,12 +97,7 @@ def _network(options: Namespace) -> Network:
         raise InputError(f"--table goes with a saved network, and {options.file!r} is none.")
     hidden, progress = first_time.pop("layers", None), partial(show_progress, "Reading")
     return Network.from_table(
-        options.file,
-        hidden=hidden,
-        epochs=options.epochs,
-        progress=progress,
-        **first_time,
-        **tuning,
+        options.file, hidden=hidden, progress=progress, **first_time, **tuning
     )
 
 
@@ -147,9 +142,10 @@ def train(options: Namespace) -> int:
 def predict(options: Namespace) -> int:
     from playground.formats.predictions import predictions
 
-    run, choices = restore(read_file(options.network)), Choices.checked(_given(options, READING))
     if options.out:
         _check_out(options.out, _PREDICTIONS, force=options.force)
+    run, choices = restore(read_file(options.network)), Choices.checked(_given(options, READING))
+    if options.out:
         _check_not_read(options.out, options, run)
     try:
         progress = partial(show_progress, "Predicting")

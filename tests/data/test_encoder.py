@@ -60,7 +60,7 @@ def test_each_class_is_split_in_proportion_and_none_is_only_tested(sizes, seed):
         ("n", range(COUNT), "an identifier"),
         ("CustomerId", RANDOM.permutation(9999)[:COUNT], "an identifier"),
         ("remark", [f"word {each}x" for each in range(COUNT)], "free text"),
-        ("day", [f"2027-01-{each % 9 + 1:02}" for each in range(COUNT)], "dates or times"),
+        ("day", [f"2027-01-{each % 9 + 1:02}" for each in range(COUNT)], None),
         ("one", [7] * COUNT, "constant"),
         ("none", [""] * COUNT, "empty"),
         (
@@ -96,7 +96,7 @@ def test_the_task_follows_the_target(values, task):
 
 def test_the_target_is_found_by_its_name_or_its_place():
     def target(table, **choices):
-        return plan_for(table, Choices(**choices)).target.name
+        return plan_for(table, Choices(**choices)).targets[0].name
 
     table = table_of(Label=[0, 1] * 30, a=AMOUNTS, b=AMOUNTS)
     assert [target(table), target(table, target="A"), target(table, target=3)] == [
@@ -117,10 +117,10 @@ def test_a_marker_in_one_column_does_not_take_real_values_from_another():
     assert dataset.encoding.inputs[0].centre == pytest.approx(np.mean(AMOUNTS[2:]))
 
 
-def test_a_category_that_only_test_rows_have_is_no_obstacle():
-    table = table_of(x=AMOUNTS, note=["odd", *[""] * (COUNT - 1)], t=AMOUNTS)
-    datasets = [prepare(table, Choices(split=50, split_seed=seed)).dataset for seed in range(12)]
-    assert {each.train.inputs[:, 1].sum() for each in datasets} == {0, 1}
+def test_a_category_is_never_only_in_the_test_rows():
+    table = table_of(x=AMOUNTS, note=["odd", "odd", *[""] * (COUNT - 2)], t=AMOUNTS)
+    datasets = [prepare(table, Choices(split=50, split_seed=seed)).dataset for seed in range(20)]
+    assert {each.train.inputs[:, 1].sum() for each in datasets} == {1, 2}
 
 
 def test_everything_that_is_assumed_is_said():
@@ -128,9 +128,10 @@ def test_everything_that_is_assumed_is_said():
     table = table_of(x=["12 kg", *AMOUNTS[1:]], kind=["c", *"ab" * 29, "A"], t=marked)
     dataset, notes = prepare(table, Choices())
     assert notes == [
+        "The target is 't', because it comes last.",
         "-200 is taken to mark a gap, in 2 cells.",
         "In 'x', '12 kg' (line 2) is no number, and counts as a gap.",
-        "In 'kind', letter case is ignored: 'a' is 'A'.",
+        "In 'kind', 'a' and 'A' count as the same.",
         "In 'kind', 'c' comes only once. Is it a slip?",
         "2 rows have no 't' to learn from (a blank, NA or the like), and cannot be used.",
     ]

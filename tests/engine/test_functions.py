@@ -45,6 +45,6 @@ def test_cross_entropy_keeps_its_digits_where_the_output_has_rounded(target):
         assert loss == pytest.approx(np.logaddexp(0, float(-z if target else z)), rel=1e-6)
 
 
-def test_an_output_of_exactly_a_half_is_on_neither_side():
+def test_an_output_of_exactly_a_half_says_no():
     score = bare("sigmoid").score(np.zeros((2, 1)), np.array([[0], [1]]), Rule())
-    assert score.right == 0
+    assert (score.grades > 0).tolist() == [True, False]

@@ -90,9 +90,10 @@ def test_exports_of_a_table_take_raw_values(target, tmp_path):
     np.testing.assert_allclose(script.predict(frame), expected, rtol=0, atol=1e-5 * scale)
     assert not hasattr(script, "os")
     if labels:
-        assert labels[0].tolist() == script.classify(frame) == net.classify(frame).tolist()
+        assert script.classify(frame) == net.classify(frame).tolist()
+        assert labels[0].tolist() == list(map(str, script.classify(frame)))
 
-    y = np.array([script.units(each, script.TARGET) for each in frame[target]])[
+    y = np.array([script.units(each, script.TARGETS[0]) for each in frame[target]])[
         :, -expected.shape[1] :
     ]
     misses = [np.square(script.forward(script.encode(frame))[0][-1] - y).mean()]

@@ -7,6 +7,7 @@ import numpy as np
 import xlsxwriter
 
 from playground.data.tables.choices import Choices, TableLimits
+from playground.data.tables.prepare import prepare
 from playground.data.tables.table import read_table
 
 HOSTILE = ["<b>x", "=1+1", '"); import os', "$\\frac$ {{7*7}}"]
@@ -50,3 +51,13 @@ def read(data, limits=None, **choices):
 def write(folder, rows, name="fruit.csv"):
     (folder / name).write_bytes(as_csv(rows))
     return folder / name
+
+
+def columns_csv(header=True, **columns):
+    rows = zip(*(np.asarray(each).tolist() for each in columns.values()), strict=True)
+    return as_csv([list(columns), *rows] if header else rows)
+
+
+def prepared(data, **choices):
+    """The data set that a file gives by these choices."""
+    return prepare(read(data, **choices), Choices(**choices)).dataset

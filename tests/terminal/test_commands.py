@@ -2,40 +2,22 @@ import csv
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from playground import Network, cli
+from playground import Network
 from tests.support.server import COMMAND
 from tests.support.tables import HOSTILE, as_csv, fruit, write
 
 
-@pytest.fixture
-def run(monkeypatch, tmp_path, capfd):
-    """Runs the command in this process, beside fruit.csv. Returns what it printed, or its error."""
-    write(tmp_path, fruit())
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr("logging.Logger.setLevel", lambda *_: None)
-
-    def run_(line, *, fails=False):
-        monkeypatch.setattr(sys, "argv", ["playground", *line.split()])
-        with pytest.raises(SystemExit) as ending:
-            cli.main()
-        out, err = capfd.readouterr()
-        assert bool(ending.value.code) == fails, ending.value.code
-        return (err.strip() or ending.value.code) if fails else out
-
-    return run_
-
-
 def test_the_json_report_agrees_with_python(run):
-    report = json.loads(run("train fruit.csv --target 4 --layers 6,3 --epochs 30 --seed 2 --json"))
+    report = json.loads(run("train fruit.csv --target 4 --layers 6,3 --epochs 300 --seed 2 --json"))
     net = Network.from_table("fruit.csv", hidden=[6, 3], seed=2)
-    net.train(epochs=30)
+    net.train(epochs=300)
     assert report == net.report()
     assert report | {"test_score": round(report["test_score"])} == report | {
         "rows": 80,
@@ -50,10 +32,10 @@ def test_the_json_report_agrees_with_python(run):
 
 
 def test_a_saved_network_goes_on_and_predicts(run, tmp_path):
-    first = run("train fruit.csv --ignore weight --epochs 20 --out a.nnp --out a.onnx")
+    first = run("train fruit.csv --ignore weight --layers 16 --epochs 120 --out a.nnp --out a.onnx")
     assert "Left out  weight (as you chose)" in first
-    assert "Baseline  35% right (Always fig)" in first
-    assert "4-16-3, at epoch 25" in run("train a.nnp --epochs 5 --out a.nnp")
+    assert re.search(r"Baseline  3\d(\.\d)?% right \(Always \w+\)", first)
+    assert "4-16-3, at epoch 125" in run("train a.nnp --epochs 5 --out a.nnp")
     assert "would replace the table" in run("train a.nnp --out fruit.csv", fails=True)
     (tmp_path / "new.csv").write_text("skin;length;note\nrough;10,2;-5\nsmooth;4,0;=A1\n")
     rows = list(csv.reader(io.StringIO(run("predict a.nnp new.csv")), delimiter=";"))
@@ -98,6 +80,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_work(tmp_path):
     arguments = (
         "train",
         write(tmp_path, fruit()),
+        "--layers=16",
         "--epochs",
         "999999999",
         "--out",

@@ -25,12 +25,14 @@ def url(request, tmp_path):
     return address
 
 
-def test_a_link_is_kept_replaced_and_deleted(url):
+def test_a_link_is_kept_unchanged_until_it_is_deleted(url):
     LinkStore(url, 10**6).put("a", b"\0first", PREVIEW)
     store = LinkStore(url, 10**6)
     assert (store.get("a"), store.preview("a"), store.get("b")) == (b"\0first", PREVIEW, None)
-    store.put("a", b"second", Preview("nul\0", ""))
-    assert (store.get("a"), store.preview("a").title) == (b"second", "nul")
+    assert [store.put("a", each, PREVIEW) for each in (b"second", b"\0first")] == [False, True]
+    assert store.get("a") == b"\0first"
+    store.put("b", b"second", Preview("nul\0", ""))
+    assert store.preview("b").title == "nul"
     store.delete("a")
     assert store.get("a") is store.preview("a") is None
 
@@ -39,9 +41,8 @@ def test_a_full_store_refuses_and_evicts_nothing(url):
     store = LinkStore(url, 25_000)
     for id_ in "ab":
         store.put(id_, bytes(10_000), PREVIEW)
-    for id_ in "ca":
-        with pytest.raises(InputError, match="link store is full"):
-            store.put(id_, bytes(15_000), PREVIEW)
+    with pytest.raises(InputError, match="link store is full"):
+        store.put("c", bytes(15_000), PREVIEW)
     assert store.get("a") == store.get("b") == bytes(10_000)
     store.delete("b")
     store.put("c", bytes(12_000), PREVIEW)

@@ -96,7 +96,22 @@ def test_one_address_cannot_fill_the_store(launch, connect):
         trained(connect(server.url, header=[f"X-Forwarded-For: 192.0.2.{n}"]), LARGE)
         for n in (1, 2)
     )
-    key = first.share()["key"]
-    first.share(key=key, title="An edit costs only its growth")
+    first.command("unshare", key=first.share()["key"])
+    first.share(title="A deleted draft is paid back")
     assert "for this hour" in first.command("share", key=secrets.token_hex(16))[0]
     second.share()
+
+
+def test_a_key_that_owns_a_link_never_changes_it(client):
+    first = trained(client, LARGE).share(title="Alpha one")
+    second = client.share(key=first["key"], title="Beta two")
+    assert client.share(key=first["key"], title="Alpha one") == first
+    assert client.share(key=first["key"], title="Beta two") == second
+    assert [b"Alpha one" in urlopen(each["url"]).read() for each in (first, second)] == [
+        True,
+        False,
+    ]
+    client.command("unshare", key=second["key"])
+    assert urlopen(first["url"]).status == 200
+    with pytest.raises(HTTPError, match="404"):
+        urlopen(second["url"])

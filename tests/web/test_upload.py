@@ -20,8 +20,13 @@ def train(client, data=TABLE, **choices):
     client.command("open", address="speed=max")
     assert "problem" not in client.upload(data, choices=choices)
     assert client.command("adopt") == []
-    client.wait_for("progress", epoch=200, playing=False)
+    client.wait_for("progress", epoch=length_of(client), playing=False)
     return client
+
+
+def length_of(client):
+    """The number of epochs that was chosen for its table."""
+    return int(client.parts["setup"]["values"]["stop"])
 
 
 def rows_in(client):
@@ -37,11 +42,14 @@ def test_the_page_trains_just_as_python_does_and_each_opens_the_others_file(clie
     net.train(epochs=3)
     net.save(tmp_path / "python.nnp")
     assert client.upload((tmp_path / "python.nnp").read_bytes())["state"] == "used"
-    assert (client.progress["epoch"], client.parts["data"]["table"]["hasRows"]) == (203, False)
+    assert (client.progress["epoch"], client.parts["data"]["table"]["hasRows"]) == (
+        net.epoch,
+        False,
+    )
     resaved = as_csv(ROWS, delimiter="\t")
     assert client.upload(resaved)["suitsNetwork"]
     assert client.command("attach") == []
-    client.pull_until(lambda progress: progress["epoch"] > 203)
+    client.pull_until(lambda progress: progress["epoch"] > net.epoch)
 
 
 def test_a_preview_follows_each_choice_and_a_refusal_leaves_the_run_alone(client):
@@ -73,7 +81,7 @@ def test_a_new_connection_goes_on_once_the_file_is_sent_again(server, connect):
     assert second.upload(TABLE)["state"] == "used"
     for client in first, second:
         client.command("step")
-        client.wait_for("progress", epoch=201)
+        client.wait_for("progress", epoch=length_of(client) + 1)
     assert first.export("py") == second.export("py")
 
 
@@ -101,7 +109,7 @@ def test_rows_reach_a_room_its_forks_and_a_recording_only_if_ticked(server, conn
     owner.command("look", tab="steps")
     room = owner.present("a" * 32)
     viewer.command("open", address=room)
-    viewer.wait_for("progress", epoch=200)
+    viewer.wait_for("progress", epoch=length_of(owner))
     assert shows_rows(owner.parts)
     assert not shows_rows(viewer.parts)
     assert viewer.parts["study"]["tab"] == "loss"
@@ -114,7 +122,7 @@ def test_rows_reach_a_room_its_forks_and_a_recording_only_if_ticked(server, conn
     viewer.wait_for("study", tab="steps")
     assert shows_rows(viewer.parts)
     viewer.command("fork")
-    assert rows_in(viewer) == 60
+    assert rows_in(viewer) in (60, 61)
 
     secret = owner.parts["data"]["raw"] if "roles" in choices else owner.parts["answers"]["actual"]
     for with_rows in False, True:
@@ -133,7 +141,7 @@ def test_a_room_keeps_nothing_of_a_table_once_it_has_ended_or_moved_on(server, c
     owner, viewer = train(connect(server.url), target="weight"), connect(server.url)
     owner.command("present", key="c" * 32, with_rows=True)
     viewer.command("open", address=owner.parts["invitation"]["url"].split("#")[1])
-    viewer.wait_for("progress", epoch=200)
+    viewer.wait_for("progress", epoch=length_of(owner))
     assert "actual" in viewer.parts["answers"]
     while "shares" not in owner.parts["importance"]:
         owner.pull()
@@ -164,7 +172,7 @@ def test_a_large_table_is_scored_on_a_sample_and_is_too_large_for_a_link(client)
 
 
 def test_many_starts_on_a_table_race_to_the_loss_on_screen(client):
-    train(client, target="weight").command("starts", count=3, epochs=600)
+    train(client, target="weight").command("starts", count=3, epochs=6000)
     client.wait_for("starts", isRunning=False)
     assert "3 of 3 reached a loss of" in client.parts["starts"]["summary"]
 

@@ -74,6 +74,5 @@ def notes_on_split(target: str, sample: Sample, parts: Parts) -> Iterator[str]:
         is_few = repeats and different < FEWEST_TO_HOLD_BACK
         why = f"The inputs take only {different} different forms, so no" if is_few else "No"
         yield f"{why} rows are held back for a test, and all scores are on the training rows."
-    elif repeats:
-        rows = "1 row repeats" if repeats == 1 else f"{repeats:,} rows repeat"
-        yield f"{rows} the inputs of another. No test row has the inputs of a training row."
+    elif 10 * repeats > len(usable):
+        yield f"{repeats:,} rows repeat the inputs of another; such rows are never split apart."

@@ -18,6 +18,11 @@ class OneHot(Cells):
 
     members: list[Cells] = field(default_factory=list)
 
+    @property
+    def is_nameless(self) -> bool:
+        """Whether its members' names share no stem to call it by."""
+        return not self.members[0].name.startswith(self.name)
+
 
 def _ones(cells: Cells) -> NDArray[np.bool_] | None:
     """Where it is 1 or true, if it holds nothing but those, 0, false and gaps."""

@@ -81,7 +81,9 @@ def _names_people(cells: Cells) -> bool:
         return cells.distinct > 2 or is_coded or is_full_name or cells.filled < 4
     if is_named(cells, _PERSON_NAME):
         return cells.distinct > 5 or is_coded or is_full_name
-    is_many = cells.distinct > FEW_VALUES and cells.filled < 20 * cells.distinct
+    is_many = (
+        not cells.present and cells.distinct > FEW_VALUES and cells.filled < 20 * cells.distinct
+    )
     return is_many and (is_coded or is_full_name)
 
 

@@ -97,7 +97,7 @@ def _by_name(columns: list[Cells]) -> Guess | None:
     has_x = any(each.name.lower() == "x" for each in columns)
     # Beside x and before other columns, y is a coordinate.
     free = [each for each in columns if each is last or not (has_x and each.name.lower() == "y")]
-    free = [each for each in free if not (isinstance(each, OneHot) and each.name == "class")]
+    free = [each for each in free if not (isinstance(each, OneHot) and each.is_nameless)]
     sure, likely, possible = (
         [each for each in reversed(free) if is_named(each, names)]
         for names in (_TARGET_NAME, _LIKELY_NAME, _POSSIBLE_NAME)
@@ -120,7 +120,7 @@ def _by_looks(columns: list[Cells], *, has_header: bool, ends_early: bool) -> Gu
     at_end = Guess(last, "" if _is_label(last) else "it comes last")
     in_front = Guess(first, IN_FRONT)
     if isinstance(last, OneHot):  # Encoding a table's inputs as 0 and 1 also moves them to its end.
-        labels = [each for each in (first, *middle) if _is_label(each) and each.is_numeric]
+        labels = [each for each in (first, *middle) if has_header and each.distinct == 2]
         groups = [each for each in middle if isinstance(each, OneHot)]
         return at_end._replace(rivals=tuple(labels[-1:] or (columns[:1] if groups else ())))
     if not (middle and _is_label(first)):

@@ -1,0 +1,155 @@
+"""Which column is learned, and which columns must not become inputs."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits
+
+from playground import InputError
+from tests.support.tables import as_csv, columns_csv, prepared
+
+COUNT = 90
+RANDOM = np.random.RandomState(1)
+KINDS = RANDOM.permutation(COUNT) % 3
+WORDS = np.array(["ash", "elm", "oak"])[KINDS]
+A, B, C = RANDOM.normal(size=(3, COUNT)).round(3)
+SHADES = (RANDOM.randint(0, 60, (5, COUNT)) + 90 * np.eye(3, dtype=int)[KINDS].T[[0, 1, 2, 0, 1]]).T
+FLAGS = {f"tree_{name}": (name == WORDS).astype(int) for name in ("oak", "ash", "elm")}
+
+
+def encoding_of(header=True, choices=None, **columns):
+    return prepared(columns_csv(header, **columns), **choices or {}).encoding
+
+
+def inputs_of(encoding):
+    return [each.name for each in encoding.inputs]
+
+
+@pytest.mark.parametrize("labels", [KINDS, WORDS, KINDS % 2])
+@pytest.mark.parametrize("corners", [0, 3])
+def test_a_label_in_front_of_pixels_is_the_target(labels, corners):
+    rows = [[label, *row, *[0] * corners] for label, row in zip(labels, SHADES, strict=True)]
+    encoding = prepared(as_csv(rows)).encoding
+    assert (encoding.target_name, len(encoding.classes)) == ("column 1", len(set(labels)))
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_the_label_of_real_digits_is_found_at_either_end(is_first):
+    pixels, labels = load_digits(return_X_y=True)
+    table = np.column_stack([labels, pixels] if is_first else [pixels, labels]).astype(int)
+    assert prepared(as_csv(table)).encoding.target_name == f"column {1 if is_first else 65}"
+
+
+def test_a_header_can_show_that_the_label_is_in_front():
+    words = {name: RANDOM.choice(["p", "q", "r"], COUNT) for name in ("cap", "stem", "smell")}
+    assert encoding_of(type=WORDS, **words).target_name == "type"
+    assert encoding_of(shape=KINDS, p1=A, p2=B, p3=C).target_name == "shape"
+
+
+def test_a_category_in_front_does_not_take_the_place_of_a_last_number():
+    assert (
+        encoding_of(False, a=WORDS, b=A, c=B, d=(40 + 9 * A).astype(int)).target_name == "column 4"
+    )
+    assert encoding_of(town=WORDS, area=A, rent=A + B).target_name == "rent"
+
+
+@pytest.mark.parametrize(
+    ("columns", "candidates"),
+    [
+        ({"price": A, "size": B, "sold": KINDS % 2}, "'price' or 'sold'"),
+        ({"survived": KINDS % 2, "class": KINDS, "age": A}, "'class' or 'survived'"),
+        ({"tree": WORDS, "girth": KINDS + A / 9, "height": KINDS + B / 9}, "'height' or 'tree'"),
+        ({"age": A, "bought": C > 0, **FLAGS}, "'tree_oak' to 'tree_elm' or 'bought'"),
+    ],
+)
+def test_two_plausible_targets_are_a_question(columns, candidates):
+    with pytest.raises(InputError, match=f"{candidates}. Name it with --target"):
+        encoding_of(**columns)
+    assert encoding_of(choices={"target": 1}, **columns).target_name == next(iter(columns))
+
+
+@pytest.mark.parametrize(
+    ("values", "count"), [([1, 2, 3, 5, 6, 7], 6), ([0, 1, 2, 3, 4, 9], 0), ([3, 4, 5, 6, 7, 8], 0)]
+)
+def test_numbered_classes_may_have_a_gap(values, count):
+    assert len(encoding_of(False, a=A, b=B, c=values * 15).classes) == count
+
+
+def test_a_one_hot_group_is_one_target_wherever_it_stands():
+    as_booleans = {name: each > 0 for name, each in FLAGS.items()}
+    for columns in {"a": A, "b": B, **FLAGS}, {"a": A, "b": B, **as_booleans}:
+        dataset = prepared(columns_csv(**columns), split=100)
+        encoding = dataset.encoding
+        assert (encoding.target_name, encoding.classes) == ("tree", ("ash", "elm", "oak"))
+        assert inputs_of(encoding) == ["a", "b"]
+        order = np.argsort(dataset.train.inputs[:, 0], kind="stable")
+        assert (
+            dataset.train.targets.argmax(axis=1)[order][:9].tolist()
+            == KINDS[A.argsort()][:9].tolist()
+        )
+    assert inputs_of(encoding_of(False, **FLAGS, a=A, b=B, c=C)) == [
+        f"column {n}" for n in (4, 5, 6)
+    ]
+    assert inputs_of(encoding_of(a=A, label=C, **FLAGS)) == ["a", *FLAGS]
+
+
+def test_what_would_give_the_target_away_is_left_out():
+    def left_out(target, /, **columns):
+        return encoding_of(choices={"target": target}, a=A, **columns).origin.ignored
+
+    assert list(left_out("tree_oak", **FLAGS)) == ["tree_ash", "tree_elm"]
+    assert left_out("tree", tree_id=KINDS, tree=WORDS) == {"tree_id": "a copy of the target"}
+    assert list(left_out("target", species=WORDS, target=KINDS)) == ["species"]
+    assert list(left_out("cost_eur", cost_usd=2 * B, cost_eur=B)) == ["cost_usd"]
+    assert left_out("tree", bark=KINDS, tree=WORDS) == {}
+
+
+def test_there_can_be_several_targets():
+    columns = {"a": A, "b": B, "sum": A + B, "gap": A - B, "up": A > 0, "on": B > 0, "tree": WORDS}
+    for targets, task in (("sum", "gap"), "values"), (("up", "on"), "flags"):
+        encoding = encoding_of(choices={"target": targets}, **columns)
+        assert (encoding.task, [each.name for each in encoding.targets]) == (task, [*targets])
+        assert not set(targets) & set(inputs_of(encoding))
+    with pytest.raises(InputError, match="'tree' does not fit with the others"):
+        encoding_of(choices={"target": ("sum", "tree")}, **columns)
+
+
+def test_a_count_is_an_input_unless_it_only_tells_how_the_file_is_sorted():
+    counts = np.arange(1, COUNT + 1)
+    for target in counts**2, 3 * counts + 9 * A, np.sin(counts / 9):
+        assert inputs_of(encoding_of(n=counts, b=B, t=target)) == ["n", "b"]
+    for target in np.sort(A), np.sort(WORDS), A:
+        assert inputs_of(encoding_of(n=counts, b=B, t=target)) == ["b"]
+    assert inputs_of(encoding_of(id=counts, b=B, t=counts**2)) == ["b"]
+    order = RANDOM.permutation(COUNT)
+    assert inputs_of(encoding_of(pos=counts[order], b=B, t=np.sort(WORDS)[order])) == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "people"),
+    [
+        ("patient", "Patient {:02}", 30),
+        ("who", "p{}@example.org", 4),
+        ("Kunde", "K-{}", 15),
+        ("column", "+44 20 7946 0{:03}", 6),
+        ("CustomerID", "{}00", 18),
+        ("phone", "555{:04}", 15),
+        ("first_name", "A{}x", 5),
+    ],
+)
+def test_people_are_no_inputs_even_if_each_has_many_rows(name, pattern, people):
+    values = [pattern.format(at % people) for at in range(COUNT)]
+    assert encoding_of(**{name: values}, a=A, label=WORDS).origin.ignored == {name: "an identifier"}
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("student", ["yes", "no"]),
+        ("phone", ["yes", "no"]),
+        ("customer", ["new", "old", "lapsed"]),
+        ("city", ["New York", "San Juan", "Cape Town"]),
+        ("glycemic index", list(range(20, 200, 2))),
+    ],
+)
+def test_columns_that_only_sound_personal_are_inputs(name, values):
+    assert name in inputs_of(encoding_of(**{name: np.resize(values, COUNT)}, a=A, label=WORDS))
