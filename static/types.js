@@ -80,6 +80,7 @@
  * @property {number[][]} [confusion]
  * @property {string[]} heads
  * @property {string} [scoredOn]
+ * @property {string} [losses] On the training and the test rows, as a sentence.
  * @property {number} [parameters]
  * @property {string} [chosen] The settings that were chosen from the data, as a sentence.
  * @property {string[][]} [byClass] Each class's name, recall and precision.

@@ -100,7 +100,7 @@ def test_the_test_rows_have_no_say_in_the_settings():
         ({"x": XS, "y": np.sin(XS)}, {"epochs": 5}, "not finished learning"),
         ({"x": XS, "y": np.sin(XS)}, {"learning_rate": 1e-6, "hidden": [32, 32]}, "too low"),
         (
-            NOISE.assign(label=np.where(np.arange(400) % 25, "usual", "odd")),
+            NOISE[["a", "b"]].assign(label=np.where(np.arange(400) % 25, "usual", "odd")),
             {},
             "never answers 'odd'",
         ),

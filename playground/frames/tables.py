@@ -10,7 +10,13 @@ from playground.data.encoding import Categories, Encoding, Numbers, date_text
 from playground.data.scaling import FEW_ROWS
 from playground.frames.verdict import figure_text, loss_text, quantity_text
 from playground.frames.view import View, has_surface
-from playground.insight.report import class_scores, parameter_count, results, suggestion_text
+from playground.insight.report import (
+    Result,
+    class_scores,
+    parameter_count,
+    results,
+    suggestion_text,
+)
 from playground.run.run import Run, scores
 
 _MOST_CASES = 300
@@ -87,25 +93,22 @@ def description(run: Run, encoding: Encoding, view: View) -> dict[str, Any]:
     }
 
 
+def _losses_text(found: list[Result]) -> str:
+    places = {"train": "in training", "test": "in the test"}
+    parts = [f"{loss_text(each.loss)} {places[each.part]}" for each in found if each.part in places]
+    return f"The loss is {' and '.join(parts)}." if parts else ""
+
+
 def answers(run: Run, encoding: Encoding, view: View) -> dict[str, Any]:
     dataset, found = run.dataset, results(run, encoding)
     has_miss = bool(found) and found[0].miss is not None
     fields: dict[str, Any] = {
-        "heads": [
-            "",
-            "R²" if dataset.task == "values" else "Accuracy",
-            *["Miss"] * has_miss,
-            "Loss",
-        ],
+        "heads": ["", "R²" if dataset.task == "values" else "Accuracy", *["Miss"] * has_miss],
         "tallies": [
-            [
-                name,
-                figure_text(score, dataset.task),
-                *[quantity_text(miss or 0, 0)] * has_miss,
-                loss_text(loss),
-            ]
-            for _, name, score, miss, loss in found
+            [name, figure_text(score, dataset.task), *[quantity_text(miss or 0, 0)] * has_miss]
+            for _, name, score, miss, _ in found
         ],
+        "losses": _losses_text(found),
         "parameters": parameter_count(run),
         "chosen": suggestion_text(run),
     }

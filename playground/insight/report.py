@@ -95,9 +95,9 @@ def suggestion_text(run: Run) -> str:
         return f"The data is scaled for training, with {label} at {settings.learning_rate:g}."
     origin = dataset.encoding and dataset.encoding.origin
     suggested = origin.suggested if origin else {}
-    layers = " and ".join(map(str, settings.hidden))
+    count, size = len(settings.hidden), max(settings.hidden, default=0)
     phrases = {
-        "hidden": f"{'layers' if len(settings.hidden) > 1 else 'a layer'} of {layers} units",
+        "hidden": f"{'two layers' if count == 2 else 'a layer'} of {size} units",
         "activation": ACTIVATIONS[next(iter(settings.activations), "linear")].label,
         "l2": f"an L2 penalty of {settings.l2:g}" if settings.l2 else "no penalty",
         "balance": settings.balance and f"extra weight for rare classes ({settings.balance:g})",
@@ -106,7 +106,8 @@ def suggestion_text(run: Run) -> str:
     length = settings.stop if settings.stop != "never" else run.epoch or suggested.get("stop")
     if "stop" in suggested and suggested["stop"] == length:
         held.append(f"{suggested['stop']:,} epochs")
-    listed = ", ".join(str(each) for each in held if each)
+    *others, last = [str(each) for each in held if each] or [""]
+    listed = f"{', '.join(others)} and {last}" if others else last
     return listed and f"Trials on the training rows chose {listed}."
 
 

@@ -14,6 +14,7 @@ export function mount(element, store) {
     fillRows(tallies.tBodies[0], answers.tallies, "td");
     find(element, ".size").hidden = !answers.parameters;
     setText(find(element, "#parameters"), answers.parameters?.toLocaleString("en") ?? "");
+    setText(find(element, "#losses"), answers.losses ?? "");
     setText(find(element, "#chosen"), answers.chosen ?? "");
   });
 }

@@ -32,11 +32,10 @@ def test_a_dropped_table_is_previewed_trained_and_asked_and_its_names_stay_text(
     expect(tab.status).to_contain_text("Stopped at epoch")
     expect(tab.network).to_have_attribute("data-layer-sizes", re.compile("^4,.*,3$"))
     expect(tab.page.locator("#chosen")).to_contain_text(f"{tab.epoch:,} epochs")
+    expect(tab.page.locator("#losses")).to_contain_text(f"{tab.text('#loss')} in training and")
     expect(tab.page.locator("#by-class")).to_contain_text("<i>fig100%100%")
     expect(tab.network).to_contain_text(re.compile("<b>x.*<i>fig"))
-    expect(tab.page.locator("#tallies")).to_contain_text(
-        re.compile(r"Test100%[\d.e-]+Always .*3\d")
-    )
+    expect(tab.page.locator("#tallies")).to_contain_text(re.compile(r"Test100%Always .*3\d"))
     expect(tab.page.locator("#confusion")).to_contain_text(re.compile(r"Truly <i>fig\d00"))
     expect(tab.page.locator("#importance tr").first).to_contain_text("<b>x")
     assert tab.page.locator("main :is(b, i)").count() == 0
