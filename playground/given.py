@@ -87,9 +87,8 @@ def _tidy(name: str) -> str:
 def inputs_of(dataset: Dataset, given: Any) -> Floats:
     """The network's own inputs for these raw rows."""
     if not (dataset.table_encoding or _is_path(given)):
-        raw, scaling = read_inputs(_in_order(dataset, given), _raw_width(dataset)), dataset.scaling
-        is_scaled = scaling is not PLAIN and not scaling.inputs.is_plain
-        return features.encode(scaling.inputs.apply(raw) if is_scaled else raw, dataset.features)
+        raw = read_inputs(_in_order(dataset, given), _raw_width(dataset))
+        return features.encode(dataset.scaling.inputs.apply(raw), dataset.features)
     from playground.data.tables import inputs
 
     encoding, doubts = raw_encoding(dataset), inputs.Doubts()

@@ -10,7 +10,15 @@ import numpy as np
 
 from playground.data.dataset import Dataset
 from playground.data.own_rows import own_dataset, plain_encoding
-from playground.data.scaling import PLAIN, UNCHANGED, Affine, Scaling, bounds_of, centre_and_scale
+from playground.data.scaling import (
+    PLAIN,
+    UNCHANGED,
+    Affine,
+    Scaling,
+    bounds_of,
+    centre_and_scale,
+    is_far,
+)
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 from playground.run.presets import usual_rate
@@ -69,8 +77,7 @@ def _can_keep(run: Run) -> bool:
 
 
 def _mapped(rows: Rows, scaling: Scaling) -> Rows:
-    pairs = zip(scaling, rows, strict=True)
-    return Rows(*(values if affine.is_plain else affine.apply(values) for affine, values in pairs))
+    return Rows(scaling.inputs.apply(rows.inputs), scaling.targets.apply(rows.targets))
 
 
 def _with_scaling(raw: Dataset, scaling: Scaling, earlier: Dataset | None) -> Dataset:
@@ -78,12 +85,12 @@ def _with_scaling(raw: Dataset, scaling: Scaling, earlier: Dataset | None) -> Da
     encoding, train = raw.encoding, _mapped(raw.train, scaling)
     if scaling is not raw.scaling and not (scaling.is_plain and raw.scaling.is_plain):
         encoding = (encoding or plain_encoding(raw)).with_scaling(scaling)
-    bounds = bounds_of(train.inputs) if raw.has_rows else None
-    if earlier and earlier.bounds is not None:
-        old = earlier.bounds
-        if scaling is not earlier.scaling:
-            old = scaling.inputs.apply(earlier.scaling.inputs.undo(old))
-        bounds = old if bounds is None else np.sort([*old, *bounds], axis=0)[[0, -1]]
+    bounds = earlier.bounds if earlier else None
+    if earlier and bounds is not None and scaling is not earlier.scaling:
+        bounds = scaling.inputs.apply(earlier.scaling.inputs.undo(bounds))
+    if raw.has_rows and (bounds is None or np.count_nonzero(is_far(bounds, train.inputs))):
+        own = bounds_of(train.inputs)
+        bounds = own if bounds is None else np.sort([*bounds, *own], axis=0)[[0, -1]]
     if encoding and encoding.origin:
         return own_dataset(encoding, train, raw.test and _mapped(raw.test, scaling), bounds=bounds)
     return Dataset(train, raw.task, features=raw.features, encoding=encoding, bounds=bounds)
@@ -107,7 +114,7 @@ class RawWeights:
     def refresh(self) -> None:
         """After the run has changed. Arrays that the caller holds stay live, unless it reshaped."""
         run, scaling = self._run, self._run.dataset.scaling
-        if scaling is PLAIN or scaling.is_plain:
+        if scaling.is_plain:
             self.model = run.model
             return
         if self.model is run.model or self.model.sizes != run.model.sizes:

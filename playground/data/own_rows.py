@@ -81,7 +81,7 @@ def place_on(plane: Floats, inputs: Floats) -> Floats:
 def far_columns(dataset: Dataset, inputs: Floats) -> dict[str, NDArray[np.bool_]]:
     """For each column in which any is: the rows that are far outside the training range."""
     far = is_far(dataset.bounds, inputs)
-    if not far.any():
+    if not np.count_nonzero(far):
         return {}
     encoding = dataset.encoding or plain_encoding(dataset)
     pairs = zip(encoding.inputs, encoding.spans, strict=True)

@@ -22,9 +22,11 @@ class Affine(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return not (self.centre.any() or (self.scale != 1).any())
+        return self is UNCHANGED or not (self.centre.any() or (self.scale != 1).any())
 
     def apply(self, raw: NDArray[Any]) -> Floats:
+        if self.is_plain:
+            return np.asarray(raw, np.float32)
         return np.asarray(((raw - self.centre) / self.scale).clip(-1e30, 1e30), np.float32)
 
     def undo(self, scaled: NDArray[Any]) -> Reals:
@@ -98,4 +100,6 @@ def is_far(bounds: Floats | None, inputs: Floats) -> NDArray[np.bool_]:
     """For each row and input."""
     if bounds is None:
         return np.zeros(inputs.shape, bool)
-    return np.asarray((inputs < bounds[0]) | (inputs > bounds[1]))
+    far: NDArray[np.bool_] = inputs < bounds[0]
+    far |= inputs > bounds[1]
+    return far

@@ -27,7 +27,8 @@ from playground.run import assembly
 from playground.run.presets import table_settings
 from playground.run.settings import Settings
 
-_FINAL_WORK = 4_000_000_000
+_FINAL_WORK, _FINAL_WORK_PER_ROW = 4_000_000_000, 100_000
+_LONG_LOOK = 60
 _RARE_SHARE, _ACCURACY_TO_SPARE = 0.2, 0.02
 
 
@@ -36,6 +37,10 @@ def has_rare_class(dataset: Dataset) -> bool:
     pairs = shares[:, None] if dataset.task == "classes" else np.array([shares, 1 - shares])
     is_rare = pairs.min(axis=0) < _RARE_SHARE * pairs.max(axis=0)
     return dataset.task != "values" and bool(is_rare.any())
+
+
+def _batch_size(rows: int) -> int:
+    return int(np.clip(rows // 1500 * 25, 25, 500))
 
 
 def _penalties(_best: Values) -> list[Values]:
@@ -73,6 +78,7 @@ def _balanced(dataset: Dataset, best: Trial, chosen: Mapping[str, Any]) -> Trial
 def suggest(dataset: Dataset, chosen: Mapping[str, Any], progress: Progress) -> Values:
     """The settings that are not `chosen`, and the number of epochs as `stop`."""
     folds, rows = folds_of(dataset), len(dataset.train.inputs)
+    tried = len(folds[0].train.inputs)
     trials: dict[Settings, Trial] = {}
 
     def try_(values: Values) -> Trial:
@@ -84,7 +90,7 @@ def suggest(dataset: Dataset, chosen: Mapping[str, Any], progress: Progress) -> 
 
     # On a few rows, a wide layer depends less on the luck of its start than a narrow one.
     start: Values = {"hidden": (32 if rows < 100 else 16,), "activation": "relu", "l2": 0.001}
-    start |= {"batch_size": int(np.clip(rows // 1500 * 25, 25, 500)), "balance": 0.0}
+    start |= {"batch_size": _batch_size(tried), "balance": 0.0}
     if chosen.get("optimizer", "adam") == "adam":
         start["learning_rate"] = 0.005
     best = try_(start)
@@ -97,12 +103,16 @@ def suggest(dataset: Dataset, chosen: Mapping[str, Any], progress: Progress) -> 
     if has_rare_class(dataset) and "balance" not in chosen:
         best = _balanced(dataset, best, chosen)
 
-    settings = table_settings(best.values, chosen)
-    affordable = _FINAL_WORK // epoch_work(assembly.fresh_model(settings, dataset), settings, rows)
-    stop = max(FEWEST_EPOCHS, min(best.epochs, MOST_EPOCHS, affordable))
-    return {name: value for name, value in best.values.items() if name not in chosen} | {
-        "stop": stop
-    }
+    values, epochs = dict(best.values), best.epochs
+    if (share := (tried + len(folds[0].scored[-1].inputs)) / rows) < 0.7:
+        # The trials saw only a sample. More rows need less restraint, and reward a longer look.
+        values |= {"l2": float(f"{values['l2'] * share:.1g}"), "batch_size": _batch_size(rows)}
+        epochs = max(epochs, _LONG_LOOK)
+    settings = table_settings(values, chosen)
+    budget = max(_FINAL_WORK, _FINAL_WORK_PER_ROW * rows)
+    affordable = budget // epoch_work(assembly.fresh_model(settings, dataset), settings, rows)
+    free = {name: value for name, value in values.items() if name not in chosen}
+    return free | {"stop": max(FEWEST_EPOCHS, min(epochs, MOST_EPOCHS, affordable))}
 
 
 def tuned(

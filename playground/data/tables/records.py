@@ -172,7 +172,8 @@ def open_text(data: bytes, choices: Choices, code_page: str | None = None) -> Te
         text = io.TextIOWrapper(stream, encoding, newline="")
     except (LookupError, ValueError):
         raise refusal("encoding", encoding, "a name such as utf-8 or cp1250") from None
-    lines = (line.lstrip("\ufeff") for line in _lines(text))
+    rest = _lines(text)
+    lines = chain([line.lstrip("\ufeff") for line in islice(rest, _SAMPLE_LINES)], rest)
     found = choices.model_copy(update={"encoding": encoding})
     return Text(lines, lambda: text.buffer.tell() / len(data), found)
 
