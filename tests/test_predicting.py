@@ -70,6 +70,11 @@ def test_every_row_of_a_file_gets_its_answer(predict, text, count):
     assert "warning" not in rows[0]
 
 
+def test_a_row_with_no_inputs_is_pointed_out(predict, caplog):
+    predict(ROWS["gaps"][0])
+    assert "Line 4 has none of the inputs" in caplog.text
+
+
 def test_a_blank_line_in_a_file_of_one_column_is_a_row(tmp_path):
     net = Network.from_table({"wave height": [1, 2, 3, 4], "y": [2, 4, 6, 8]}, hidden=[])
     net.train()

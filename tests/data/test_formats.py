@@ -177,3 +177,10 @@ def test_numbers_in_different_units_are_not_mixed_up():
     masses = [f"{each} {'kg' if at % 3 else 'g'}" for at, each in enumerate(NUMBERS)]
     ignored = prepared(columns_csv(mass=masses, x=NUMBERS, y=NUMBERS)).encoding.origin.ignored
     assert ignored == {"mass": "numbers in different units (kg, g)"}
+
+
+def test_dates_and_units_show_that_a_first_row_is_data():
+    rows = [[f"2024-01-{day:02}", f"{day * 7} g", day / 8] for day in range(1, 29)]
+    rows[0][2] = "about 2"
+    assert len(read(as_csv([["day", "mass", "y"], *rows])).lines) == 28
+    assert len(read(as_csv(row[:2] for row in rows)).lines) == 28

@@ -21,11 +21,18 @@ def as_frame(rows: list[list[str]], width: int) -> pl.DataFrame:
 def find_header(rows: list[list[str]], width: int) -> tuple[int, int | None]:
     """How many rows come before the data, and which of them is the header."""
     cells = pl.concat(as_frame(rows, width).get_columns())
-    numbers, gaps = (
+    numbers, gaps, has_figure = (
         each.to_numpy().reshape(width, -1).T
-        for each in (is_number(cells), is_gap(cells, among_numbers=True))
+        for each in (
+            is_number(cells),
+            is_gap(cells, among_numbers=True),
+            cells.str.contains(r"^\d"),
+        )
     )
-    words, half = ~numbers & ~gaps, len(rows) // 2
+    half = len(rows) // 2
+    # Dates and amounts with a unit are as unlike a name as plain numbers are.
+    numbers = numbers | (has_figure & (has_figure & ~numbers)[half:].all(axis=0))
+    words = ~numbers & ~gaps
     is_numeric = numbers[half:].sum(axis=0) > 2 * words[half:].sum(axis=0)
     filled = np.array([sum(map(bool, row)) for row in rows])
     is_full = 2 * filled > median_high(filled[half:].tolist())

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from playground.data.encoding import Categories, Column, Encoding
 from playground.data.tables.choices import Choices, DateOrder, DecimalMark, TableLimits, digest_of
 from playground.data.tables.columns import Cells, read_columns
 from playground.data.tables.encoder import encode, read_column
-from playground.data.tables.grid import Expected, Grid, open_grid
+from playground.data.tables.grid import Expected, Grid, Tally, open_grid
 from playground.data.tables.header import MOST_TITLE_ROWS, column_names, find_header
 from playground.data.tables.matching import is_nameless, layout_by_place, places_of
 from playground.data.tables.memory import python_cells, python_table
@@ -118,10 +119,16 @@ def file_inputs(
     """Each block's cells as they are written, and the network's inputs for them."""
     names = grid.names[: grid.filled]
     places = places_of(encoding, names, has_header=bool(grid.found.header))
-    for _, cells in grid.blocks():
+    blank = Tally("has none of the inputs, and gets the answer for a typical row")
+    for lines, cells in grid.blocks():
         columns = read_columns(grid.names, grid.marks, [cells])
         inputs = [columns[at] for at in places]
         yield cells, _encode_inputs(encoding, inputs, doubts, grid.found.dates)
+        is_blank = np.isnan([each.numbers for each in inputs]).all(axis=0)
+        for each in inputs:
+            is_blank[each.word_rows] = False
+        blank.add(lines.filter(is_blank))
+    grid.notes += [str(blank)] if blank.count else []
 
 
 def python_inputs(encoding: Encoding, given: Any, doubts: Doubts) -> Floats:
