@@ -19,7 +19,7 @@ from playground.data.encoding import LONGEST_TEXT, Encoding, Origin, Task
 from playground.data.own_rows import plain_encoding, raw_encoding
 from playground.data.scaling import PLAIN
 from playground.data.tables.choices import Choices, Progress, TableLimits, digest_of
-from playground.data.tables.matching import is_nameless, places_of
+from playground.data.tables.matching import places_of
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 from playground.errors import InputError
@@ -87,8 +87,10 @@ def _tidy(name: str) -> str:
 def inputs_of(dataset: Dataset, given: Any) -> Floats:
     """The network's own inputs for these raw rows."""
     if not (dataset.table_encoding or _is_path(given)):
-        raw = read_inputs(_in_order(dataset, given), _raw_width(dataset))
-        return features.encode(dataset.scaling.inputs.apply(raw), dataset.features)
+        affine = dataset.scaling.inputs
+        dtype = np.float32 if affine.is_plain else float
+        raw = read_inputs(_in_order(dataset, given), _raw_width(dataset), dtype)
+        return features.encode(affine.apply(raw), dataset.features)
     from playground.data.tables import inputs
 
     encoding, doubts = raw_encoding(dataset), inputs.Doubts()
@@ -116,16 +118,19 @@ def _own_table(origin: Origin | None, folder: Path) -> Path:
     )
 
 
-def _of_arrays(dataset: Dataset, X: Any, y: Any, output: str) -> Dataset:
+def _of_arrays(dataset: Dataset, X: Any, y: Any, output: str, dtype: type) -> Dataset:
     sizes, task = (_raw_width(dataset), dataset.train.targets.shape[1]), dataset.task
-    if output == "sigmoid" and task == "flags" and sizes[1] > 1 and np.ndim(y) == 1:
+    is_open = output == "sigmoid" and task != "values" and sizes[1] > 1
+    if is_open and np.ndim(y) == 1:
         task = "classes"  # Class numbers ask for one winner, whatever the outputs are.
-    inputs, targets = read_rows(_in_order(dataset, X), y, sizes, task, output)
+    inputs, targets = read_rows(_in_order(dataset, X), y, sizes, task, output, dtype)
+    if is_open and (np.count_nonzero(targets > 0.5, axis=1) != 1).any():
+        task = "flags"
     rows = Rows(features.encode(inputs, dataset.features), targets)
-    encoding, names = dataset.encoding, _column_names(X, sizes[0])
-    if len(names) == sizes[0] and (not encoding or is_nameless(encoding)) and not dataset.features:
+    encoding, names = dataset.encoding, [_tidy(each) for each in _column_names(X, sizes[0])]
+    if len(names) == sizes[0] and not (dataset.features or (encoding and encoding.is_named)):
         in_order = places_of(encoding, names, has_header=True) if encoding else range(len(names))
-        encoding = Encoding.plain([_tidy(names[at]) for at in in_order], sizes[1], task)
+        encoding = (encoding or plain_encoding(dataset)).with_names([names[at] for at in in_order])
     bare = Dataset(rows, dataset.task, features=dataset.features, encoding=encoding)
     return with_task(bare, task)
 
@@ -149,7 +154,7 @@ def rows_of(
     The rows of arrays are raw, whatever scaling their encoding has.
     """
     if y is not None and not dataset.table_encoding:
-        return _of_arrays(dataset, X, y, output), []
+        return _of_arrays(dataset, X, y, output, float if run.scales_arrays else np.float32), []
     if not (X is None or dataset.table_encoding or _is_path(X)):
         raise InputError("Training needs y, the target for each row of X.")
 
@@ -166,8 +171,9 @@ def rows_of(
         targets = python_targets([each.name for each in encoding.targets], y, len(table.lines))
     if encoding.is_of_arrays:
         encoding = encoding.with_scaling(PLAIN)
-    is_trained = not run.is_untouched
-    prepared, notes = prepare_again(table, encoding, output, is_trained=is_trained, targets=targets)
+    prepared, notes = prepare_again(
+        table, encoding, output, loss_on=run.trained_loss, targets=targets
+    )
     for note in notes if y is None else ():
         _log.warning("%s", note)
     return prepared, notes

@@ -254,8 +254,16 @@ class Network:
                 self._diary = Diary()
             self._notes = notes
             history = self._train_for(self.usual_epochs if epochs is None else epochs)
-            is_judged = "learning_rate" in run.chosen and len(history) >= _FEWEST_EPOCHS_JUDGED
-            if is_judged and (problem := not_learning(run)):
+            # A table has its report's diagnosis, and XOR may rest on a plateau before it learns.
+            is_default = run.dataset.table_encoding or (
+                run.scales_arrays and run.dataset.scaling.is_plain
+            )
+            is_judged = "learning_rate" in run.chosen or not is_default
+            if (
+                is_judged
+                and len(history) >= _FEWEST_EPOCHS_JUDGED
+                and (problem := not_learning(run))
+            ):
                 warnings.warn(problem, LearningWarning, stacklevel=2)
         return history
 
@@ -335,8 +343,9 @@ class Network:
     def _dataset_for(self, values: dict[str, Any]) -> Dataset:
         """The present rows, for the task that the `output` among these values implies."""
         dataset = self._run.dataset
-        is_open = dataset.task != "values" and self.layer_sizes[-1] > 1 and "output" in values
-        if not is_open or dataset.table_encoding:
+        is_open = dataset.task != "values" and self.layer_sizes[-1] > 1
+        is_implied = values.get("output") in ("sigmoid", "softmax", "auto")
+        if not (is_open and is_implied) or dataset.table_encoding:
             return dataset
         return with_task(dataset, "flags" if values["output"] == "sigmoid" else "classes")
 
@@ -347,6 +356,11 @@ class Network:
             return
         new = run.settings.changed(values)
         check(new, dataset)
+        if "learning_rate" in values and not run.dataset.scaling.is_plain:
+            _log.warning(
+                "With a learning_rate, training goes on with the unscaled values, which can undo "
+                "what has been learned."
+            )
         run.scales_arrays &= "learning_rate" not in values
         if (new.biases, new.output) != (run.settings.biases, run.settings.output) or (
             not run.scales_arrays

@@ -21,6 +21,7 @@ from playground.data.scaling import (
 )
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
+from playground.run.assembly import fresh_model
 from playground.run.presets import usual_rate
 from playground.run.run import Run
 
@@ -154,9 +155,13 @@ class RawWeights:
         dataset = _with_scaling(raw, scaling, run.dataset if run.trainer.started else None)
         is_changed = scaling is not old and not (scaling.is_plain and old.is_plain)
         if is_changed:
-            # Starting weights are made for values near 1, so they go with the scaled rows as is.
-            is_start = run.is_untouched and not scaling.is_plain
-            layers = run.model.layers if is_start else scaling.unfold(self.model.layers)
+            layers = scaling.unfold(self.model.layers)
+            if not (run.trainer.started or scaling.is_plain):
+                # The seed's weights are made for values near 1, so they already suit scaled rows.
+                seeded = fresh_model(run.settings, run.dataset).weights
+                for at, (weights, biases) in enumerate(run.model.layers):
+                    if np.array_equal(weights, seeded[at]):
+                        layers[at] = weights, biases
             model = self.model if scaling.is_plain else run.model.copy()
             model.load(layers)
             model.switch_off(run.flow.off)

@@ -231,3 +231,18 @@ def test_class_weights_act_as_copies_of_the_rare_rows_would(output):
     weighted.train(X, y, 5)
     copied.train(X[copies], y[copies], 5)
     np.testing.assert_allclose(weighted.weights[0], copied.weights[0], atol=1e-6)
+
+
+def test_a_bias_written_by_hand_does_not_stop_unscaled_arrays_being_learned():
+    X, y = datasets.load_wine(return_X_y=True)
+    net = Network(13, 3, [16])
+    net.biases[1][0] = 0.01
+    net.train(X, y, 100)
+    assert np.mean(net.classify(X) == y) > 0.95
+
+
+def test_values_far_from_zero_keep_their_digits():
+    steps = np.arange(200)
+    net = Network(1, 1, task="regression")
+    net.train(1.7e9 + steps, steps, 200)
+    np.testing.assert_allclose(net.predict(1.7e9 + steps)[:, 0], steps, atol=1)

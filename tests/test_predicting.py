@@ -5,6 +5,7 @@ import io
 import json
 import runpy
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -58,6 +59,7 @@ ROWS = {
     ),
     "the same with no header": ("x,x,x\n80000,30,Ely\n-,-,-\n10000,50,Ely\n", 4),
     "a total": (HEADER + "80000,30,Ely\n\nTotal,,\n10000,50,Ely\n\n\n", 3),
+    "odd cells": (HEADER + "---,---,---\n#NAME?\n# a comment\n10000,50,Ely\n", 3),
     "a title": ("People, in May\n\n" + HEADER + "10000,50,Ely\n", 1),
     "one row and no header": ("10000,50,Ely", 1),
 }
@@ -144,6 +146,23 @@ def test_sigmoid_outputs_are_independent_wherever_that_is_set():
         assert net.classify(X).tolist() == y
     net.train(X, [0, 0, 1, 1])
     assert net.classify(X).tolist() == [0, 0, 1, 1]
+    net.train(X, y)
+    assert net.classify(X).tolist() == y
+    net.set(output="tanh")
+    assert net.classify(X).shape == (4, 2)
+
+
+def test_a_network_of_bare_arrays_goes_by_place_until_it_meets_names(tmp_path):
+    X, y = np.column_stack([PAY, AGE]), PAY > 40_000
+    net = Network(2, 1)
+    net.train(X, y, 50)
+    np.testing.assert_array_equal(
+        net.predict(pd.DataFrame(X, columns=["x0", "x1"])), net.predict(X)
+    )
+    for header in False, False, True, True:
+        (tmp_path / "t.csv").write_bytes(columns_csv(header, pay=PAY, age=AGE, rich=y.astype(int)))
+        net.train(tmp_path / "t.csv", epochs=5)
+    assert np.mean(net.classify({"age": AGE, "pay": PAY}) == y) > 0.95
 
 
 def test_a_tie_is_decided_alike_in_the_accuracy_and_the_confusion_matrix():
@@ -180,6 +199,14 @@ def test_the_exports_read_awkward_cells_as_predict_does(targets, tmp_path):
     numbers = np.column_stack([frame["x"], (5 + u[:4]).round(2), 18262 + np.arange(4)])
     for outputs in exported(net, tmp_path, frame, numbers):
         np.testing.assert_allclose(outputs, net.predict(frame), atol=1e-4)
+
+
+def test_a_format_1_network_still_tells_its_lookalike_categories_apart(tmp_path):
+    net = Network.load(Path(__file__).parent / "fixtures/table-1-lookalikes.nnp")
+    frame = pd.DataFrame({"x": [1.0] * 3, "wood": ["oak", "OAK.", "elm"]})
+    assert len(np.unique(net.predict(frame))) == 3
+    for outputs in exported(net, tmp_path, frame, frame[["x"]].to_numpy()):
+        np.testing.assert_allclose(outputs, net.predict(frame), atol=1e-5)
 
 
 def test_the_exports_of_scaled_arrays_take_raw_values(tmp_path):

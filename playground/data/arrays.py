@@ -11,9 +11,12 @@ from playground.engine.memory import Floats
 from playground.errors import InputError, refusal
 
 
-def read_inputs(given: ArrayLike, width: int) -> Floats:
-    """(rows, width). A flat array is one row, or for a single input one column."""
-    inputs = _numbers("X", given)
+def read_inputs(given: ArrayLike, width: int, dtype: type = np.float32) -> Floats:
+    """(rows, width). A flat array is one row, or for a single input one column.
+
+    Values that are yet to be centred need a `dtype` of float64, or they could lose their digits.
+    """
+    inputs = _numbers("X", given, dtype)
     if inputs.ndim == 1 and (width == 1 or len(inputs) == width):
         inputs = inputs.reshape(-1, width)
     if inputs.shape[1:] != (width,):
@@ -22,13 +25,18 @@ def read_inputs(given: ArrayLike, width: int) -> Floats:
 
 
 def read_rows(
-    inputs: ArrayLike, targets: ArrayLike, sizes: tuple[int, ...], task: Task, output: str
+    inputs: ArrayLike,
+    targets: ArrayLike,
+    sizes: tuple[int, ...],
+    task: Task,
+    output: str,
+    dtype: type,
 ) -> Rows:
-    table = read_inputs(inputs, sizes[0])
+    table = read_inputs(inputs, sizes[0], dtype)
     count, width = len(table), sizes[-1]
     if count == 0:
         raise InputError("X has no rows; training needs at least one.")
-    wanted = _numbers("y", targets)
+    wanted = _numbers("y", targets, dtype)
     is_column = wanted.shape in ((count,), (count, 1))
     low = -1 if output == "tanh" else 0
     if is_column and task == "classes":
@@ -67,7 +75,7 @@ def read_like(given: ArrayLike, array: Floats) -> Floats:
     return values
 
 
-def _numbers(name: str, given: ArrayLike) -> Floats:
+def _numbers(name: str, given: ArrayLike, dtype: type = np.float32) -> Floats:
     """A copy, so that the caller's later edits change nothing here."""
     try:
         original = np.asarray(given)
@@ -78,7 +86,7 @@ def _numbers(name: str, given: ArrayLike) -> Floats:
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be a rectangular array of real numbers: {error}") from None
     _require(name, original, np.isfinite(numbers), "a finite number below 3e38")
-    return numbers
+    return numbers if dtype is np.float32 else original.astype(dtype, order="C")
 
 
 def _require(name: str, array: NDArray[Any], fine: NDArray[np.bool_], allowed: str) -> None:

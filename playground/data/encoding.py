@@ -95,6 +95,8 @@ class HeldOut(_Frozen):
     """The digest of the rows, in their order, from which the split can simply be made again."""
     is_by_place: bool = False
     """The split is that of format 1, which went by each row's place alone."""
+    test_loss: float | None = None
+    """For such a split, the loss that the saved weights had on the test rows."""
     modulus: Annotated[int, Field(ge=1, lt=2**53)] = 1
     checksums: Annotated[
         tuple[Annotated[int, Field(ge=0, lt=2**53)], ...], Field(max_length=MOST_CHECKSUMS)
@@ -131,6 +133,8 @@ class Encoding(_Frozen):
     """None for a network that was given arrays."""
     is_of_arrays: bool = False
     """Its scales are only a help to training: weights and losses are given in raw units."""
+    is_named: bool = False
+    """Its arrays came as a data frame or a file, so their names are not made up."""
 
     @classmethod
     def plain(cls, names: Sequence[str], outputs: int, task: Task) -> Self:
@@ -224,6 +228,11 @@ class Encoding(_Frozen):
 
         inputs, targets = scaled(self.inputs, scaling.inputs), scaled(self.targets, scaling.targets)
         return self.changed(inputs=inputs, targets=targets)
+
+    def with_names(self, names: Sequence[str]) -> Self:
+        pairs = zip(self.inputs, names, strict=True)
+        inputs = tuple(each.model_copy(update={"name": name}) for each, name in pairs)
+        return self.changed(inputs=inputs, is_named=True)
 
     def changed(self, **fields: Any) -> Self:
         """Unlike `model_copy`, this leaves behind what was cached."""

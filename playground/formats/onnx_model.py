@@ -11,6 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from playground.data.encoding import CYCLE_DAYS, Categories, Encoding, Numbers
 from playground.data.features import FEATURES
+from playground.data.tables.encoder import has_lookalikes
 from playground.engine.activations import ACTIVATIONS
 from playground.formats.subject import Subject
 
@@ -62,8 +63,10 @@ def _literal(text: str) -> str:
     return f"{_SPACE}+".join(words)
 
 
-def _pattern(label: str) -> str:
+def _pattern(label: str, *, is_exact: bool) -> str:
     """The spellings that the table reader takes for this label, as far as `_FORM` lists them."""
+    if is_exact:
+        return f"(?i){_SPACE}*{_literal(label)}{_SPACE}*"
     if re.fullmatch(r"-?\d+(\.\d+)?", label):
         zeros = "0*" if "." in label else r"(\.0*)?"
         return f"{_SPACE}*{_literal(label)}{zeros}{_SPACE}*"
@@ -119,12 +122,13 @@ def _table_inputs(graph: _Graph, encoding: Encoding) -> str:
     for name, own in ("numbers", numbers), ("categories", texts):
         for at, column in enumerate(own):
             if isinstance(column, Categories):
-                raw = graph.columns(name, [at])
+                raw, is_exact = graph.columns(name, [at]), has_lookalikes(column)
                 places += range(spans[column].start, spans[column].stop)
                 if column.are_numbers:
                     parts.append(graph.add("Equal", raw, graph.constant(column.values)))
                 for label in () if column.are_numbers else column.values:
-                    parts.append(graph.add("RegexFullMatch", raw, pattern=_pattern(label)))
+                    pattern = _pattern(label, is_exact=is_exact)
+                    parts.append(graph.add("RegexFullMatch", raw, pattern=pattern))
     units = graph.add("Concat", *(graph.add("Cast", each, to=_FLOAT) for each in parts), axis=1)
     return graph.columns(units, np.argsort(places))
 

@@ -5,6 +5,7 @@ import textwrap
 from playground.assets import templates
 from playground.data.encoding import CYCLE_DAYS, Categories, Numbers, date_text
 from playground.data.features import FEATURES
+from playground.data.tables.encoder import has_lookalikes
 from playground.engine.activations import ACTIVATIONS
 from playground.engine.memory import Floats
 from playground.formats.subject import Subject
@@ -28,7 +29,8 @@ def _column(column: Numbers | Categories) -> dict[str, object]:
         }
         used = {name: value for name, value in extras.items() if value}
         return {"name": column.name, "mean": column.centre, "spread": column.scale, **used}
-    return {"name": column.name, "categories": column.labels().tolist()}
+    exact = {"exact": True} if has_lookalikes(column) else {}
+    return {"name": column.name, "categories": column.labels().tolist(), **exact}
 
 
 def _example(column: Numbers | Categories) -> object:
@@ -67,6 +69,7 @@ def write(subject: Subject) -> bytes:
             targets=[repr(_column(each)) for each in encoding.targets],
             has_labels=isinstance(encoding.targets[0], Categories),
             has_markers=any(each.markers for each in columns),
+            has_exact=any(map(has_lookalikes, columns)),
             has_dates=any(each.dates for each in numbers),
             has_units=any(each.measured_in for each in numbers),
             example=repr([_example(each) for each in encoding.inputs]),

@@ -68,10 +68,8 @@ def preview(table: Table, choices: Choices, waiting: Run | None) -> Preview:
     warnings: tuple[str, ...] = ()
     if waiting and waiting.dataset.encoding:
         with suppress(InputError):
-            encoding, is_trained = waiting.dataset.encoding, not waiting.is_untouched
-            again, notes = prepare_again(
-                table, encoding, waiting.model.output, is_trained=is_trained
-            )
+            encoding, output = waiting.dataset.encoding, waiting.model.output
+            again, notes = prepare_again(table, encoding, output, loss_on=waiting.trained_loss)
             warnings = tuple(each for each in notes if each == UNKNOWN_ROWS)
     try:
         plan = plan_for(table, choices)

@@ -98,7 +98,7 @@ def suggestion_text(run: Run) -> str:
     count, size = len(settings.hidden), max(settings.hidden, default=0)
     phrases = {
         "hidden": f"{'two layers' if count == 2 else 'a layer'} of {size} units",
-        "activation": ACTIVATIONS[next(iter(settings.activations), "linear")].label,
+        "activation": "".join(ACTIVATIONS[name].label for name in settings.activations[:1]),
         "l2": f"an L2 penalty of {settings.l2:g}" if settings.l2 else "no penalty",
         "balance": settings.balance and f"extra weight for rare classes ({settings.balance:g})",
     }

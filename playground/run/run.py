@@ -136,6 +136,11 @@ class Run:
         inputs, targets = rows or self.dataset.scored[0]
         return self.model.score(inputs, targets, self.rule)
 
+    @property
+    def trained_loss(self) -> Callable[[Rows], float] | None:
+        """A way to score any rows, if it has been trained at all."""
+        return None if self.is_untouched else lambda rows: self.score(rows).loss
+
     def probe(self) -> tuple[NDArray[np.int64], list[LayerNumbers]]:
         """Each layer's numbers for the first rows, with no dropout. Nothing is learned."""
         rule = self.rule._replace(batch_size=256, dropout=0.0)

@@ -172,8 +172,9 @@ def _upgrade(fields: dict[str, Any]) -> None:
     if not (origin := encoding.origin):
         fields["encoding"]["is_of_arrays"] = True
         return
+    tests = _TALLIES.validate_python(fields["tallies"])[1:2]
     fields["encoding"]["origin"] |= {
-        "held_out": {"is_by_place": len(fields["tallies"]) == 2},
+        "held_out": {"is_by_place": True, "test_loss": tests[0].loss} if tests else {},
         "code_page": origin.choices.encoding or "cp1252",
     }
     if any(isinstance(each, Numbers) and each.scale != 1 for each in encoding.inputs):
@@ -189,6 +190,9 @@ def _own_dataset(fields: dict[str, Any]) -> Dataset:
         flat = _numbers(fields, name, len(fields[name])) if name in fields else np.empty(0)
         halves = np.hsplit(flat.reshape(-1, inputs + outputs), [inputs])
         parts.append(Rows(*(np.array(each, np.float32, order="C") for each in halves)))
+    suggested = encoding.origin.suggested if encoding.origin else {}
+    if suggested and not isinstance(Settings.checked(suggested).stop, int):
+        raise ValueError
     bounds = None
     if "bounds" in fields:
         bounds = _numbers(fields, "bounds", 2 * inputs).astype(np.float32).reshape(2, inputs)

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 _READER = "playground.frames.preview"
 _MEMORY_PER_BYTE = 12
-_MOST_COMPRESSION = 1000
+_USUAL_COMPRESSION = 10
 _PROGRESS_SECONDS = 0.1
 
 
@@ -168,7 +168,9 @@ class Upload:
             self._show("used")
             return
         if self._data.startswith((GZIP, PARQUET)):
-            unpacked = min(_MOST_COMPRESSION * len(self._data), int(self._limits.megabytes * 1e6))
+            stated = int.from_bytes(self._data[-4:], "little") if self._data[:2] == GZIP else 0
+            unpacked = max(stated, _USUAL_COMPRESSION * len(self._data))
+            unpacked = min(unpacked, int(self._limits.megabytes * 1e6))
             self._seat.hold("upload", _MEMORY_PER_BYTE * unpacked)
         waiting = self._waiting()
         encoding = waiting and waiting.dataset.table_encoding
@@ -191,7 +193,9 @@ class Upload:
             work = partial(_predict, run, self._data, self._choices, self._limits)
         else:
             given = self._data, self._file.name, self._choices, self._limits
-            work = partial(_look_over, self._preview, self._waiting(), *given)
+            waiting = self._waiting()  # A copy, since the reading thread scores rows with it.
+            waiting = waiting and Subject.of(waiting, []).run
+            work = partial(_look_over, self._preview, waiting, *given)
         self._errand = Errand(work, self._services.processor, self._seat.wake)
         self._show("reading", share=0)
 

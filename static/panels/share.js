@@ -28,7 +28,7 @@ export function mount(element, store, send) {
   let key = newKey();
   let [shown, draft] = ["", ""];
   const givenOut = new Set();
-  let timer = 0;
+  let [timer, isAnswered] = [0, false];
   const hiders = [...find(dialog, "#share-hide").querySelectorAll("input")];
   const hidden = () =>
     hiders
@@ -46,7 +46,7 @@ export function mount(element, store, send) {
 
   function request() {
     clearTimeout(timer);
-    timer = 0;
+    [timer, isAnswered] = [0, false];
     const options = { from_start: fromStart.checked, short: short.checked, hide: hidden() };
     send({
       type: "share",
@@ -97,7 +97,12 @@ export function mount(element, store, send) {
     if (draft && draft !== share.key) send({ type: "unshare", key: draft });
     shown = share.key ?? "";
     draft = givenOut.has(shown) ? "" : shown;
-    if (timer) return; // Already out of date.
+    isAnswered = true;
+  });
+  store.watch(["share", "settled"], ({ share, settled }) => {
+    // While an edit is unanswered, the link in hand is for other ticks than those on screen.
+    if (timer || !(settled && isAnswered)) return;
+    isAnswered = false;
     [link.value, embed.value] = [share.url, share.embed];
     setText(promise, share.promise);
     if (share.qr) Object.assign(qr, { src: share.qr, hidden: !short.checked });

@@ -66,6 +66,7 @@ export function mount(element, store, send) {
     // The server may still be trying settings, so the answer can take a second.
     if (adopt.ariaBusy) return;
     adopt.ariaBusy = "true";
+    setText(find(dialog, ".outline"), "Trying settings on the training rows…");
     send({ type: "adopt" });
   });
   store.watch(["settled", "connection"], ({ settled }) => {

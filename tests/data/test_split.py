@@ -30,7 +30,7 @@ def inputs_in(rows):
 
 def again(dataset, rows):
     table = read(as_csv([HEADER, *rows]))
-    return prepare_again(table, dataset.encoding, "sigmoid", is_trained=True)
+    return prepare_again(table, dataset.encoding, "sigmoid", loss_on=lambda _: 0)
 
 
 @given(st.lists(st.integers(0, 59), min_size=40, max_size=200), st.integers(0, 99))
@@ -70,6 +70,15 @@ def test_rows_that_cannot_be_recognised_give_no_test_score():
     assert rounded.test is None
     assert "no test score" in " ".join(notes)
     assert again(rounded, rows).dataset.test is None
+
+
+def test_edited_training_rows_do_not_slip_into_the_test_by_their_checksums():
+    rows = noise(8000)
+    first = prepared(as_csv([HEADER, *rows]))
+    edited = [[a + 1e-9 * (at % 20 == 0), b, label] for at, (a, b, label) in enumerate(rows)]
+    test = again(first, edited).dataset.test
+    assert len(test.inputs) > 1800
+    assert not inputs_in(first.train) & inputs_in(test)
 
 
 def test_a_few_input_patterns_are_all_learned_and_none_is_tested():
@@ -113,6 +122,15 @@ def test_a_network_of_format_1_keeps_its_settings_and_its_split(tmp_path):
     net = Network.load(FIXTURES / "table-1-no-rows.nnp")
     net.train(write(tmp_path, [header, *sorted(body)]), epochs=1)
     assert net.report()["test_score"] is None
+
+
+def test_a_format_1_network_whose_last_split_differs_from_its_first_claims_no_test(tmp_path):
+    """0.1.0 trained it on these rows, and then on the same rows sorted."""
+    header, *body = fruit()
+    for rows in body, sorted(body):
+        net = Network.load(FIXTURES / "table-1-resorted.nnp")
+        net.train(write(tmp_path, [header, *rows]), epochs=0)
+        assert net.report()["test_score"] is None
 
 
 def test_a_network_of_format_2_knows_its_test_rows_in_a_sorted_file(tmp_path):

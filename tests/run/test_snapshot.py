@@ -77,3 +77,12 @@ def test_damage_under_a_good_checksum_is_refused_or_harmless(at, junk):
     except InputError:
         return
     assert np.isfinite(parameters(play(run, 2).model)).all()
+
+
+@pytest.mark.parametrize("suggested", [{"l2": 1}, {"stop": "x"}, {"stop": -5}, {"stop": [1]}])
+def test_damaged_suggestions_are_refused(suggested):
+    data = (Path(__file__).parents[1] / "fixtures" / "table-2.nnp").read_bytes()
+    fields, _ = unpack(data, 8)
+    fields["encoding"]["origin"]["suggested"] = suggested
+    with pytest.raises(InputError, match="damaged"):
+        restore(sealed(data[:8] + pack(fields)))

@@ -124,14 +124,20 @@ def fit_classes(cells: Cells, markers: tuple[float, ...], most: int) -> Categori
     return column.model_copy(update={"originals": originals, "one_hot": one_hot})
 
 
+def has_lookalikes(column: Column) -> bool:
+    """A network of format 1 may tell `oak` from `oak.`. Only letter case is then ignored."""
+    return (
+        isinstance(column, Categories) and keys_of(pl.Series(column.values)).is_duplicated().any()
+    )
+
+
 def read_column(cells: Cells, column: Column, order: DateOrder | None = None) -> Reading:
     if isinstance(column, Numbers):
         numbers = as_numbers(cells, column, order)
         return Reading(numbers.values(column.markers), numbers.strays)
     values, labels = pl.Series(column.values), cells.labels(column.markers)
-    known, keys = keys_of(values), keys_of(labels)
-    if known.is_duplicated().any():  # A network of format 1 may tell `oak` from `oak.`.
-        known, keys = values.str.to_lowercase(), labels.str.to_lowercase()
+    key = (lambda texts: texts.str.to_lowercase()) if has_lookalikes(column) else keys_of
+    known, keys = key(values), key(labels)
     found = keys.replace_strict(known, range(len(known)), default=_UNKNOWN, return_dtype=pl.Int64)
     codes = found.set(keys.is_null(), _GAP).to_numpy()
     return Reading(np.where(codes >= 0, codes, np.nan), labels.filter(codes == _UNKNOWN))

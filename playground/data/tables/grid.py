@@ -151,12 +151,15 @@ def _head(source: Records, limits: TableLimits) -> list[Record]:
     return head
 
 
-def _every_row(records: Iterable[Record], header: str, width: int) -> Iterator[Record]:
+def _every_row(
+    records: Iterable[Record], header: str, width: int, *, is_ruled: bool
+) -> Iterator[Record]:
     """Each row must get its answer, so only what cannot be a row is passed over."""
     blanks: list[Record] = []
+    rules = "```|\x1a|---|===" if is_ruled else "```|\x1a"
     for line, text in records:
-        is_rule = not text.strip(_RULE) and re.search("---|===|```|\x1a", text)
-        is_comment = text.startswith("#") and GAP not in text and not text.endswith(("!", "N/A"))
+        is_rule = not text.strip(_RULE) and re.search(rules, text)
+        is_comment = width > 1 and text.startswith("# ") and GAP not in text
         if not (text.strip() or GAP in text or (text and width == 1)):
             blanks += [(line, "")] if width == 1 else []  # A gap, unless the file ends here.
         elif not (is_rule or is_comment or (header and text.rstrip(_BLANK) == header)):
@@ -230,6 +233,7 @@ def open_grid(
     source.records = dropwhile(lambda record: record[0] <= last_skipped, source.records)
     again = "" if header_at is None else head[header_at][1].rstrip(_BLANK)
     if expected:
-        source.records = _every_row(source.records, again, filled)
+        is_ruled = filled > 1 and found.separator in ("bar", "spaces")  # As in Markdown.
+        source.records = _every_row(source.records, again, filled, is_ruled=is_ruled)
     notes = [str(aside)] * bool(aside.count)
     return Grid(source, limits, names, marks, found, again, filled, notes, not expected)

@@ -124,7 +124,7 @@ def file_inputs(
         columns = read_columns(grid.names, grid.marks, [cells])
         inputs = [columns[at] for at in places]
         yield cells, _encode_inputs(encoding, inputs, doubts, grid.found.dates)
-        is_blank = np.isnan([each.numbers for each in inputs]).all(axis=0)
+        is_blank = np.array(np.isnan([each.numbers for each in inputs]).all(axis=0))
         for each in inputs:
             is_blank[each.word_rows] = False
         blank.add(lines.filter(is_blank))

@@ -11,8 +11,9 @@ _MOST_LISTED = 12
 
 def is_nameless(encoding: Encoding) -> bool:
     """Whether its inputs have only the names that were made up for them."""
-    made_up = r"x\d+|x|y" if encoding.is_of_arrays else r"column \d+"
-    return all(re.fullmatch(made_up, each.name) for each in encoding.inputs)
+    if encoding.is_of_arrays:
+        return not encoding.is_named
+    return all(re.fullmatch(r"column \d+", each.name) for each in encoding.inputs)
 
 
 def target_columns(encoding: Encoding) -> list[str]:
@@ -30,19 +31,13 @@ def layout_by_place(encoding: Encoding, width: int) -> list[str] | None:
     targets = [name.lower() for name in target_columns(encoding)]
     whole = [name.lower() for name in encoding.origin.columns] if encoding.origin else inputs
     layouts = inputs, whole, [name for name in whole if name not in targets], inputs + targets
-    return next((layout for layout in layouts if len(layout) == width), None)
-
-
-def _names_some(encoding: Encoding, given: list[str]) -> bool:
-    """Whether a header uses made-up names too. A blank name is made up the same way, though."""
-    inputs = {column.name.lower() for column in encoding.inputs}
-    return bool(inputs & set(given)) if encoding.is_of_arrays else inputs <= set(given)
+    return next((each for each in layouts if len(each) == width and {*inputs} <= {*each}), None)
 
 
 def _layout(encoding: Encoding, names: Sequence[str], *, has_header: bool) -> list[str]:
     inputs = [column.name for column in encoding.inputs]
     given = [name.lower() for name in names]
-    if has_header and (not is_nameless(encoding) or _names_some(encoding, given)):
+    if has_header and (not is_nameless(encoding) or set(map(str.lower, inputs)) <= set(given)):
         return given
     if layout := layout_by_place(encoding, len(given)):
         return layout

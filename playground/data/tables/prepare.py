@@ -1,8 +1,8 @@
 """From a table to a data set: split first, then take the scales from the training rows alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from playground.data.tables import encoder, split
 from playground.data.tables.choices import Choices, past_limit
 from playground.data.tables.columns import Cells
 from playground.data.tables.encoder import Reading, encode, read_column, with_scale
-from playground.data.tables.matching import places_of
+from playground.data.tables.matching import is_nameless, places_of
 from playground.data.tables.notes import notes_on_plan, notes_on_split
 from playground.data.tables.one_hot import joined
 from playground.data.tables.plan import Plan, check_plan, plan_for
@@ -22,8 +22,10 @@ from playground.data.tables.table import Table, is_padding
 from playground.engine.kernels import Rows
 from playground.errors import InputError
 
+LossOn = Callable[[Rows], float]
+
 UNKNOWN_ROWS = (
-    "This table lacks most of the rows that the network held back, and it may have trained on any "
+    "This table lacks many of the rows that the network held back, and it may have trained on any "
     "of the others. So there is no test score; for one, train a new network on this table."
 )
 
@@ -126,29 +128,39 @@ def prepare(table: Table, choices: Choices, plan: Plan | None = None) -> Prepare
     return Prepared(dataset, [*notes_on_plan(table, plan, encoding), *on_split])
 
 
-def _has_its_scales(encoding: Encoding, inputs: list[Reading], train: Indices) -> bool | None:
-    """Whether these rows have the means that it was scaled by. None if it scales no column."""
-    pairs = [
-        (values[~np.isnan(values)], column.centre)
-        for column, reading in zip(encoding.inputs, inputs, strict=True)
-        if isinstance(column, Numbers) and len(values := reading.values[train])
-    ]
-    matches = [np.isclose(own.mean(), centre, 1e-9, 1e-12) for own, centre in pairs if len(own)]
-    return all(matches) if matches else None
+def _is_split_of_format_1(
+    table: Table, encoding: Encoding, readings: list[Reading], parts: Parts, loss_on: LossOn
+) -> bool:
+    """Whether these are the rows that it both began and ended with, for format 1 kept no record.
+
+    It began with training rows that have its scales' means. It ended with its very file, or else
+    with test rows that give the loss that it was saved with.
+    """
+    origin, count = cast(Origin, encoding.origin), len(encoding.inputs)
+    for column, reading in zip(encoding.inputs, readings, strict=False):
+        values = reading.values[parts.train]
+        values = values[~np.isnan(values)]
+        is_scaled = isinstance(column, Numbers) and len(values)
+        if is_scaled and not np.isclose(values.mean(), cast(Numbers, column).centre, 1e-9, 1e-12):
+            return False
+    if table.digest and table.digest == origin.digest:
+        return True
+    test = _dataset(table, encoding, readings[:count], readings[count:], parts).scored[-1]
+    return bool(np.isclose(loss_on(test), origin.held_out.test_loss or np.nan, 1e-5, 0))
 
 
 def _split_again(
-    table: Table, encoding: Encoding, origin: Origin, sample: Sample, inputs: list[Reading]
+    table: Table, encoding: Encoding, sample: Sample, readings: list[Reading], loss_on: LossOn
 ) -> tuple[Parts, HeldOut]:
     """For a trained network: only rows that it is known to have held back are test rows."""
+    origin = cast(Origin, encoding.origin)
     held_out, percent, seed = origin.held_out, origin.choices.split, origin.choices.split_seed
     if held_out.is_by_place:
-        parts = split.split_by_place(sample, percent, seed)
-        is_same = held_out.rows == sample.digest
-        if not held_out.rows:
-            matches = _has_its_scales(encoding, inputs, parts.train)
-            is_same = bool(origin.digest == table.digest != "" if matches is None else matches)
-        if is_same:
+        parts = split.split(sample.answers, percent, seed, by_class=sample.by_class)
+        if held_out.rows == sample.digest or (
+            not held_out.rows and _is_split_of_format_1(table, encoding, readings, parts, loss_on)
+        ):
+            parts = split.without_copies(sample, parts)
             known = {"rows": sample.digest, "is_by_place": True}
             return parts, split.remembered(sample, parts).model_copy(update=known)
     elif held_out.rows == sample.digest:
@@ -176,20 +188,22 @@ def prepare_again(
     encoding: Encoding,
     output: str,
     *,
-    is_trained: bool,
+    loss_on: LossOn | None,
     targets: list[Cells] | None = None,
 ) -> Prepared:
     """This table's rows for a network that has its encoding already.
 
+    `loss_on` scores rows with its weights, and is None if it has not been trained.
     With `targets` from outside the table, every row is for training.
     """
     if output not in encoding.outputs_that_suit:
         raise InputError(f"A {output} output cannot learn this table's answers.")
     origin, count = encoding.origin, len(encoding.inputs)
     choices = origin.choices if origin else Choices()
-    pairs = zip(
-        _columns_again(table, encoding, targets), encoding.inputs + encoding.targets, strict=True
-    )
+    columns = _columns_again(table, encoding, targets)
+    if encoding.is_of_arrays and is_nameless(encoding) and table.found.header:
+        encoding = encoding.with_names([each.name for each in columns[:count]])
+    pairs = zip(columns, encoding.inputs + encoding.targets, strict=True)
     readings = [read_column(cells, column, choices.dates) for cells, column in pairs]
     inputs, answers = readings[:count], readings[count:]
     for column, reading in zip(encoding.targets, answers, strict=True):
@@ -200,17 +214,17 @@ def prepare_again(
         raise InputError(f"No row has a {encoding.target_name!r} to learn from.")
 
     notes = list(table.notes)
-    if not (is_trained or targets):
+    if not (loss_on or targets):
         parts, held_out = _fresh_split(sample, choices)
-    elif origin and not targets:
-        parts, held_out = _split_again(table, encoding, origin, sample, inputs)
+    elif origin and loss_on and not targets:
+        parts, held_out = _split_again(table, encoding, sample, readings, loss_on)
         if len(parts.train) == 0:
             raise InputError("Every row of this table is one that the network holds back.")
     else:
         parts = split.split(sample.answers, 100, choices.split_seed, by_class=sample.by_class)
         held_out = HeldOut()
     was_tested = not origin or origin.held_out.checksums or origin.held_out.is_by_place
-    if is_trained and was_tested and not (targets or len(parts.test)):
+    if loss_on and was_tested and not (targets or len(parts.test)):
         notes.append(UNKNOWN_ROWS)
     notes += notes_on_split(encoding.target_name, sample, parts)
 

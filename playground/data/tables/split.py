@@ -22,6 +22,7 @@ FEWEST_TO_HOLD_BACK = 20
 
 _STRATUM = 8
 _CHECKSUMS_PER_ROW = 64
+_LEAST_SHARE_FOUND = 2 / 3
 
 
 class Parts(NamedTuple):
@@ -110,20 +111,19 @@ def split_by_inputs(sample: Sample, percent: int, seed: int) -> Parts:
     return parts if is_unchanged else _parts(sample, is_test, seed)
 
 
-def split_by_place(sample: Sample, percent: int, seed: int) -> Parts:
-    """The split of format 1, less any test rows that are copies of training rows."""
-    train, test = split(sample.answers, percent, seed, by_class=sample.by_class)
+def without_copies(sample: Sample, parts: Parts) -> Parts:
+    """Less any test rows that have the inputs of a training row."""
+    train, test = parts
     return Parts(train, test[~np.isin(sample.keys[test], sample.keys[train])])
 
 
 def split_as_remembered(sample: Sample, held_out: HeldOut, seed: int) -> Parts:
-    checksums = sample.keys % np.uint64(held_out.modulus)
-    wanted = np.array(held_out.checksums, np.uint64)
-    is_test = np.isin(checksums, wanted)
-    # If most are gone, the rows that match may be edited training rows that do so by chance.
-    if 2 * np.isin(wanted, checksums).sum() < len(wanted):
-        is_test[:] = False
-    return _parts(sample, is_test, seed)
+    """An edited training row can match a checksum by chance, so doubtful matches do not count."""
+    modulus = np.uint64(held_out.modulus)
+    checksums, claims = np.unique(np.unique(sample.keys) % modulus, return_counts=True)
+    found = np.intersect1d(np.array(held_out.checksums, np.uint64), checksums[claims == 1])
+    is_known = len(found) >= _LEAST_SHARE_FOUND * len(held_out.checksums)
+    return _parts(sample, np.isin(sample.keys % modulus, found if is_known else []), seed)
 
 
 def remembered(sample: Sample, parts: Parts, modulus: int | None = None) -> HeldOut:
