@@ -270,9 +270,11 @@ class Network:
     def predict(self, X: Any) -> NDArray[np.floating[Any]]:
         """(rows, outputs): probabilities, or for regression values."""
         outputs, encoding = self._outputs(X), self._run.dataset.encoding
-        if not (encoding and encoding.task == "values"):
+        if not (encoding and encoding.task == "values") or (
+            encoding.is_of_arrays and encoding.scaling.is_plain
+        ):
             return outputs
-        return encoding.quantities(outputs).astype(float if encoding.origin else np.float32)
+        return encoding.quantities(outputs)
 
     def classify(self, X: Any) -> NDArray[Any]:
         """(rows,): 0 or 1 (for tanh, -1 or 1), the winner, or a table's own label.

@@ -74,6 +74,12 @@ def test_most_cases_of_a_rare_class_are_found_and_each_class_is_scored():
     assert report["parameters"] == sum(each.size for each in net.weights + net.biases)
 
 
+def test_a_table_too_small_for_a_test_is_fitted():
+    bits = np.arange(16)[:, None] >> np.arange(4) & 1
+    report = report_of(dict(zip("abcd", bits.T, strict=True)) | {"y": bits.sum(axis=1) % 2})
+    assert (report["train_score"], report["test_score"], report["diagnosis"]) == (1, None, None)
+
+
 def test_what_the_person_sets_wins():
     net = Network.from_table({"x": XS, "y": np.sin(XS)}, hidden=[3], l2=0.5, learning_rate=0.2)
     assert (net.layer_sizes, net.settings["l2"], net.settings["learning_rate"]) == (

@@ -93,6 +93,8 @@ class HeldOut(_Frozen):
 
     rows: Annotated[str, Field(max_length=64)] = ""
     """The digest of the rows, in their order, from which the split can simply be made again."""
+    people: _Text = ""
+    """The column, if any, whose rows with one value were kept on one side."""
     is_by_place: bool = False
     """The split is that of format 1, which went by each row's place alone."""
     test_loss: float | None = None

@@ -133,7 +133,10 @@ def verdict(run: Run) -> tuple[str, str]:
     if flow.halt == "stuck":
         return "stuck", f"Stuck at epoch {epoch}"
     if flow.halt == "epoch":
-        return "paused", f"Stopped at epoch {epoch}, as set"
+        return (
+            "paused",
+            f"Stopped at epoch {epoch}, as {'planned' if run.dataset.table_encoding else 'set'}",
+        )
     if flow.playing and run.is_dragged:
         return "training", "Training goes on when you let go"
     if flow.playing and flow.stop_from is None:

@@ -11,8 +11,8 @@ import numpy as np
 
 from playground.data.dataset import Dataset
 from playground.data.encoding import winners
-from playground.data.neighbours import neighbour_skill
 from playground.data.own_rows import plain_encoding
+from playground.data.skill import neighbour_skill
 from playground.engine.kernels import Rows
 from playground.insight import Job, causes
 from playground.insight.causes import Diagnosis, Remedy, Suspect
@@ -154,8 +154,8 @@ def _underfitting(run: Run, error: float) -> Job[Diagnosis | None]:
 def _overfitting(run: Run, test_error: float) -> Job[Diagnosis]:
     train, test = (tally.loss for tally in run.tallies())
     sentence = (
-        f"It is overfitting: it has memorised the training rows, where its loss is {train:.2g}, "
-        f"but on the test rows the loss is {test:.2g}."
+        f"It is overfitting: it fits the training rows, with a loss of {train:.2g}, far better "
+        f"than the test rows, with {test:.2g}."
     )
     suspect, folds = Suspect("overfitting", sentence, [], control="l2"), folds_of(run.dataset)
     for l2 in 0.01, 0.1:

@@ -11,7 +11,7 @@ import numpy as np
 
 from playground.data.dataset import Dataset
 from playground.data.encoding import Task, winners
-from playground.data.tables.split import keys_of_rows
+from playground.data.tables.split import FEWEST_TO_HOLD_BACK, keys_of_rows
 from playground.engine.kernels import DIVERGED, Rows
 from playground.engine.memory import Floats
 from playground.engine.model import Model
@@ -50,9 +50,8 @@ def folds_of(dataset: Dataset, *, every: bool = False) -> list[Dataset]:
     most = min(_MOST_ROWS, max(1000, _MOST_CELLS // inputs.shape[1]))
     inputs, targets = inputs[:most], targets[:most]
     _, firsts, groups = np.unique(keys_of_rows(list(inputs.T.astype(float))), True, True)
-    if (
-        len(firsts) < _FEWEST_TO_SPARE
-    ):  # None can be spared, so a trial is judged by how well it fits.
+    # A table too small for a test has no rows to spare, so a trial is judged by how well it fits.
+    if len(firsts) < (_FEWEST_TO_SPARE if dataset.test else FEWEST_TO_HOLD_BACK):
         return [Dataset(Rows(inputs, targets), dataset.task, Rows(inputs, targets))]
     answers = targets[firsts] @ np.arange(1, targets.shape[1] + 1)
     places = np.lexsort((firsts, answers)).argsort()[groups] % _FOLDS

@@ -55,7 +55,7 @@ def compare(report, name, path, target=None, seeds=SEEDS):
     peers = [
         peer_scores(net._run.dataset, seed) for (net, _), seed in zip(runs, seeds, strict=True)
     ]
-    label = f"{name}: {ours:.3f} in {slowest:.1f} s, less the peer's"
+    label = f"{name}: {ours:.3f} in {slowest:.1f} s, against the peer "
     report.at_least(label, 100 * (ours - np.mean(peers, axis=0).max()), -3, " points")
     if reports[0]["rows"] <= 5000 and slowest >= 3:
         report.at_most(f"{name}: time", slowest, 3, " s")

@@ -5,6 +5,7 @@ import gzip
 import io
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import xlwt
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from playground import InputError
 from playground.data.tables.choices import Choices, TableLimits
 from playground.data.tables.dates import date_forms, read_dates
+from playground.data.tables.memory import python_table
 from playground.data.tables.prepare import prepare
 from tests.support.tables import as_csv, as_text, as_workbook, columns_csv, fruit, prepared, read
 
@@ -184,3 +186,13 @@ def test_dates_and_units_show_that_a_first_row_is_data():
     rows[0][2] = "about 2"
     assert len(read(as_csv([["day", "mass", "y"], *rows])).lines) == 28
     assert len(read(as_csv(row[:2] for row in rows)).lines) == 28
+
+
+def test_dates_that_are_written_as_numbers_or_kept_in_an_index_are_dates():
+    days = pd.date_range("2021-03-01", periods=48, freq="11D")
+    expected = prepared(columns_csv(date=days.strftime("%Y-%m-%d"), y=NUMBERS))
+    since_1970 = (days - pd.Timestamp(0)).days
+    for each in days.strftime("%Y%m%d"), since_1970 + 25_569, since_1970 * 86_400:
+        assert prepared(columns_csv(date=each, y=NUMBERS)).fingerprint == expected.fingerprint
+    table = python_table(pd.DataFrame({"y": NUMBERS}, days))
+    assert prepare(table, Choices()).dataset.fingerprint == expected.fingerprint

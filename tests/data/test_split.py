@@ -142,3 +142,30 @@ def test_a_network_of_format_2_knows_its_test_rows_in_a_sorted_file(tmp_path):
         20,
         True,
     )
+
+
+@pytest.mark.parametrize("name", ["patient_id", "entered"])
+def test_one_persons_visits_and_one_rows_repeats_stay_on_one_side(name, tmp_path):
+    random, people = np.random.RandomState(0), np.arange(300) % 60
+    frame = pd.DataFrame(random.normal(size=(60, 6))[people]).add_prefix("f")
+    if name == "entered":
+        frame[name] = pd.date_range("2024-01-01", periods=300, freq="h")
+    else:
+        frame = (frame + random.normal(0, 0.01, frame.shape)).assign(patient_id=people)
+    frame.assign(label=random.randint(2, size=60)[people]).to_csv(tmp_path / "t.csv", index=False)
+    dataset = prepared((tmp_path / "t.csv").read_bytes())
+    train, test = (rows.inputs[:, :6] for rows in dataset.scored)
+    assert np.abs(train[:, None] - test).max(axis=2).min() > 0.1
+    table = read((tmp_path / "t.csv").read_bytes())
+    later = prepare_again(table, dataset.encoding, "sigmoid", loss_on=lambda _: 0).dataset
+    assert later.fingerprint == dataset.fingerprint
+
+
+def test_a_rounded_copy_of_a_test_row_is_not_trained_on_beside_it():
+    frame = pd.DataFrame(np.random.RandomState(0).normal(size=(200, 5)), columns=[*"abcdy"])
+    net = Network.from_table(frame, hidden=[], l2=0)
+    net.train(epochs=1)
+    net.train(pd.concat([frame, frame[:40].round(2)]), epochs=1)
+    assert 30 < net.report()["test_rows"] < 47
+    net.train(pd.concat([frame, frame.round(3)]), epochs=1)
+    assert net.report()["test_score"] is None

@@ -57,7 +57,10 @@ def test_a_category_in_front_does_not_take_the_place_of_a_last_number():
     [
         ({"price": A, "size": B, "sold": KINDS % 2}, "'price' or 'sold'"),
         ({"survived": KINDS % 2, "class": KINDS, "age": A}, "'class' or 'survived'"),
-        ({"tree": WORDS, "girth": KINDS + A / 9, "height": KINDS + B / 9}, "'height' or 'tree'"),
+        ({"tree": WORDS, "girth": KINDS + A / 9, "height": KINDS + B / 9}, "'tree' or 'height'"),
+        ({"line": WORDS, "class": KINDS % 2, "hours": A, "fare": B}, "'class' or 'fare'"),
+        ({"a": A, "b": B, "remarks": np.where(A > 0.5, WORDS, "")}, "'b' or 'remarks'"),
+        ({"area": A, "rent": 2 * A + B / 9, **FLAGS}, "'tree_elm' or 'rent'"),
         ({"age": A, "bought": C > 0, **FLAGS}, "'tree_oak' to 'tree_elm' or 'bought'"),
     ],
 )
@@ -100,6 +103,13 @@ def test_what_would_give_the_target_away_is_left_out():
     assert left_out("tree", tree_id=KINDS, tree=WORDS) == {"tree_id": "a copy of the target"}
     assert list(left_out("target", species=WORDS, target=KINDS)) == ["species"]
     assert list(left_out("cost_eur", cost_usd=2 * B, cost_eur=B)) == ["cost_usd"]
+    assert list(left_out("tree", tree=WORDS, **FLAGS)) == list(FLAGS)
+    assert list(left_out("tree", tree=WORDS, is_oak=WORDS == "oak")) == ["is_oak"]
+    assert list(left_out("cost", log_cost=B, cost=np.exp(B))) == ["log_cost"]
+    assert list(left_out("left", left=B > 0, left_for=np.where(B > 0, WORDS, ""))) == ["left_for"]
+    assert list(left_out("tree_oak", tree_ash=KINDS == 0, tree_oak=KINDS == 2)) == ["tree_ash"]
+    assert left_out("high_pay", pay=B, high_pay=B > 0) == {}
+    assert left_out("tree_type", bark_type=KINDS, tree_type=WORDS) == {}
     assert left_out("tree", bark=KINDS, tree=WORDS) == {}
 
 
@@ -153,3 +163,21 @@ def test_people_are_no_inputs_even_if_each_has_many_rows(name, pattern, people):
 )
 def test_columns_that_only_sound_personal_are_inputs(name, values):
     assert name in inputs_of(encoding_of(**{name: np.resize(values, COUNT)}, a=A, label=WORDS))
+
+
+def test_full_names_are_known_by_their_look_under_any_header():
+    names = [f"{letter}a Zed" for letter in "ABCDEF"] * 15
+    assert encoding_of(Teilnehmer=names, a=A, label=WORDS).origin.ignored
+    assert not encoding_of(job_title=names, a=A, label=WORDS).origin.ignored
+
+
+def test_identifiers_with_no_header_are_left_out():
+    measures = {f"m{at}": RANDOM.normal(KINDS) for at in range(5)}
+    encoding = encoding_of(False, id=RANDOM.permutation(COUNT) * 977 + 800_000, t=WORDS, **measures)
+    assert (encoding.target_name, list(encoding.origin.ignored)) == ("column 2", ["column 1"])
+    rising = 100 + RANDOM.randint(1, 4, COUNT).cumsum()
+    assert inputs_of(encoding_of(False, id=rising, a=A, t=np.sort(WORDS))) == ["column 2"]
+
+
+def test_a_repeated_code_is_a_category():
+    assert encoding_of(store_id=KINDS + 1, sales=A).input_names[0] == "store_id: 1"

@@ -59,7 +59,9 @@ class Choices(BaseModel):
         except ValidationError as error:
             problem = error.errors()[0]
         allowed = problem["msg"].removeprefix("Input should be ")
-        raise refusal(str(problem["loc"][0]), problem["input"], allowed)
+        name = str(problem["loc"][0])
+        allowed = "a column's name or number, or a list of them" if name == "target" else allowed
+        raise refusal(name, problem["input"], allowed)
 
     @property
     def targets(self) -> tuple[str | int, ...]:

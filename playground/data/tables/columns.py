@@ -116,6 +116,9 @@ class Cells:
 
     @cached_property
     def date_forms(self) -> list[DateForm]:
+        if self.is_numeric:  # Such as 20240131. Only the name can show that these are dates.
+            is_named = re.search(r"(?i)(\b|_)(date|datetime|timestamp|datum)(\b|_)", self.name)
+            return date_forms(self.labels().drop_nulls()) if is_named else []
         return date_forms(self.strays) if len(self.strays) > self.present else []
 
     def in_unit(self, unit: str) -> "Cells":

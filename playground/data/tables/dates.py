@@ -31,6 +31,8 @@ def read_dates(texts: pl.Series, form: DateForm) -> pl.Series:
     day = (
         pl.first()
         .str.replace(_CLOCK, "")
+        .str.replace(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "${1}-${2}-${3}")
+        .str.replace(r"^(\pL+)[- ](\d\d)$", "1-${1}-${2}")
         .str.replace_all(r"[-/., ]+", "-")
         .str.replace(r"^(\d{4})-?q([1-4])$", "${1}-q${2}")
         .str.replace_many(["q1", "q2", "q3", "q4"], ["1", "4", "7", "10"])
@@ -41,13 +43,16 @@ def read_dates(texts: pl.Series, form: DateForm) -> pl.Series:
     readings = [pl.first().str.to_date(each, strict=False) for each in _FORMATS[form]]
     dates = pl.coalesce(pl.when(each.dt.year() >= 1000).then(each) for each in readings)
     days = texts.to_frame().select(day).select(dates).to_series().to_physical()
-    return days + _time_of_day(texts).fill_null(0)
+    # A spreadsheet counts days from the end of 1899, and Unix counts seconds from 1970.
+    serial = texts.str.extract(r"^[2-6]\d{4}(?:\.\d+)?$", 0).cast(pl.Float64) - 25_569
+    unix = texts.str.extract(r"^[12]\d{9}(?:\.\d+)?$", 0).cast(pl.Float64) / 86_400
+    return (days + _time_of_day(texts).fill_null(0)).fill_null(serial).fill_null(unix)
 
 
 def date_forms(texts: pl.Series) -> list[DateForm]:
     """The ways in which a column can be read as dates: none, one, or two if that is in doubt."""
     sample = texts.gather_every(1 + len(texts) // _SAMPLE)
-    if not 2 * sample.str.contains(r"\d[-/.:, qQ]|[-/ ]\d").sum() > len(sample):
+    if not 2 * sample.str.contains(r"\d[-/.:, qQ]|[-/ ]\d|^\d{5}").sum() > len(sample):
         return []
     forms: list[DateForm] = [*_FORMATS, "time"]
     days = {form: read_dates(sample, form) for form in forms}

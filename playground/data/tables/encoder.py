@@ -39,8 +39,9 @@ def numbers_column(cells: Cells, markers: tuple[float, ...], order: DateOrder | 
 
 
 def _which_order(cells: Cells) -> InputError:
+    example = cells.strays.filter(cells.strays.str.contains(r"^\d\d?\W\d\d?\W"))[0]
     return InputError(
-        f"In {cells.name!r}, {cells.strays[0][:40]} could have the day or the month first. "
+        f"In {cells.name!r}, {example[:40]} could have the day or the month first. "
         "Choose the order of dates: day-first or month-first."
     )
 

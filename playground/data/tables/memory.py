@@ -34,6 +34,9 @@ def _columns(given: Any, width: int) -> tuple[dict[str, Any], bool]:
     """Each column's values, and whether the columns have names of their own."""
     if isinstance(given, Mapping) or hasattr(given, "columns"):
         named = {str(name): given[name] for name in getattr(given, "columns", given)}
+        index = getattr(given, "index", None)
+        if getattr(getattr(index, "dtype", None), "kind", "") == "M":  # pandas keeps dates apart.
+            named = {str(getattr(index, "name", None) or "date"): index} | named
         if any(np.ndim(each) > 1 for each in named.values()):
             raise InputError("Each column needs a name of its own, and one value for each row.")
         return {name: each if np.ndim(each) else [each] for name, each in named.items()}, True

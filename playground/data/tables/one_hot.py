@@ -24,7 +24,7 @@ class OneHot(Cells):
         return not self.members[0].name.startswith(self.name)
 
 
-def _ones(cells: Cells) -> NDArray[np.bool_] | None:
+def ones_of(cells: Cells) -> NDArray[np.bool_] | None:
     """Where it is 1 or true, if it holds nothing but those, 0, false and gaps."""
     if not cells.present:
         is_boolean = len(cells.words) and cells.words[0].lower() in ("true", "false")
@@ -39,7 +39,7 @@ def _ones(cells: Cells) -> NDArray[np.bool_] | None:
 
 def joined(members: Sequence[Cells]) -> OneHot | None:
     """None unless they are a group. A row in which every member is a gap has no class."""
-    ones = [each for each in map(_ones, members) if each is not None]
+    ones = [each for each in map(ones_of, members) if each is not None]
     if not 1 < len(ones) == len(members):
         return None
     counts, is_known = np.sum(ones, axis=0), np.any([each.codes > 0 for each in members], axis=0)
@@ -58,7 +58,7 @@ def joined(members: Sequence[Cells]) -> OneHot | None:
 
 def one_hot_groups(columns: Sequence[Cells]) -> list[OneHot]:
     """Two columns of a tiny table can be opposites by chance, so they are not a group."""
-    ones, groups, start = list(map(_ones, columns)), [], 0
+    ones, groups, start = list(map(ones_of, columns)), [], 0
     while start < len(columns):
         end, taken = start, np.zeros(len(columns[0].numbers), bool)
         while end < len(columns) and (own := ones[end]) is not None and not (taken & own).any():

@@ -1,12 +1,10 @@
 """The plan for a table: which columns are targets, and what is done with each of the others."""
 
-import re
 from dataclasses import dataclass
-
-import numpy as np
 
 from playground.data.tables.choices import Choices, Role
 from playground.data.tables.columns import FEW_VALUES, Cells
+from playground.data.tables.leaks import leaks
 from playground.data.tables.one_hot import OneHot, joined, one_hot_groups
 from playground.data.tables.roles import (
     CONSTANT,
@@ -14,17 +12,16 @@ from playground.data.tables.roles import (
     IDENTIFIER,
     ROW_COUNT,
     explains,
+    is_bare_identifier,
     is_named,
     proposed_role,
-    words_of,
 )
+from playground.data.tables.split import FEWEST_TO_HOLD_BACK
 from playground.data.tables.table import Table, is_padding
-from playground.data.tables.target import IN_FRONT, Guess, guess_target, has_classes, is_recoding
+from playground.data.tables.target import IN_FRONT, Guess, guess_target, has_classes
 from playground.errors import InputError, either
 
 Roles = dict[Cells, tuple[Role, str]]
-
-_LABEL_NAME = "(.* )?(target|label|class|y|species|name)( .*)?"
 
 
 @dataclass(frozen=True)
@@ -62,6 +59,16 @@ class Plan:
             for cells, (role, why) in self.roles.items()
             if role == "ignored" and not is_padding(cells)
         }
+
+    @property
+    def people(self) -> Cells | None:
+        """A column of identifiers with several rows each, which are better not split apart."""
+        repeated = (
+            cells
+            for cells, (_, why) in self.roles.items()
+            if why == IDENTIFIER and FEWEST_TO_HOLD_BACK <= cells.distinct <= cells.filled / 2
+        )
+        return next(repeated, None)
 
     @property
     def question(self) -> str:
@@ -107,37 +114,6 @@ def _chosen_targets(table: Table, choices: Choices) -> list[Cells]:
     return [group] if group else targets
 
 
-def _is_copy(cells: Cells, target: Cells) -> bool:
-    """Whether it is the target again under a like name, as `species_id` or `price_usd` is."""
-    words, target_words = (set(words_of(each.name).split()) for each in (cells, target))
-    is_alike = bool(words & target_words - {"column"})
-    if not (is_alike or is_named(cells, _LABEL_NAME)):
-        return False
-    if has_classes(target):
-        is_named_so = all(is_named(each, _LABEL_NAME) for each in (cells, target))
-        return (is_alike or is_named_so) and is_recoding(cells, target)
-    both = np.array([cells.numbers, target.numbers])
-    both = both[:, ~np.isnan(both).any(axis=0)]
-    is_varied = both.shape[1] > FEW_VALUES and np.ptp(both, axis=1).all()
-    return bool(is_alike and is_varied and abs(np.corrcoef(both)[0, 1]) > 0.99999)
-
-
-def _leaks(targets: list[Cells], inputs: list[Cells], groups: list[OneHot]) -> dict[Cells, str]:
-    """The inputs that would give a target away, and how."""
-    found = {}
-    for target in targets:
-        series = re.fullmatch(r"(y|target|output)\W?\d", target.name, re.IGNORECASE)
-        siblings = [each for group in groups if target in group.members for each in group.members]
-        for cells in inputs:
-            if cells in siblings:
-                found[cells] = "in the target's one-hot group"
-            elif series and re.fullmatch(rf"{series[1]}\W?\d", cells.name):
-                found[cells] = "another target"
-            elif len(inputs) > 1 and _is_copy(cells, target):
-                found[cells] = "a copy of the target"
-    return found
-
-
 def plan_for(table: Table, choices: Choices) -> Plan:
     if sum(each.filled > 0 for each in table.columns) < 2:
         raise InputError(
@@ -147,7 +123,10 @@ def plan_for(table: Table, choices: Choices) -> Plan:
         table.column(name): (role, "as you chose" * (role == "ignored"))
         for name, role in choices.roles.items()
     }
-    roles = {cells: proposed_role(cells) for cells in table.columns} | chosen
+    roles = {cells: proposed_role(cells) for cells in table.columns}
+    if not table.found.header and is_bare_identifier(table.columns[0], len(table.columns)):
+        roles[table.columns[0]] = "ignored", IDENTIFIER
+    roles |= chosen
     groups = one_hot_groups([cells for cells, (role, _) in roles.items() if role != "ignored"])
     guess = None if choices.targets else _guess(table, roles, groups)
     targets = [guess.target] if guess else _chosen_targets(table, choices)
@@ -162,7 +141,7 @@ def plan_for(table: Table, choices: Choices) -> Plan:
             is_classification = all(each.distinct == 2 for each in targets)
 
     inputs = [cells for cells, (role, _) in roles.items() if role != "ignored"]
-    for cells, why in _leaks(targets, inputs, groups).items():
+    for cells, why in leaks(targets, inputs, groups).items():
         roles[cells] = chosen.get(cells, ("ignored", why))
     for cells, (_, why) in roles.items():
         # pandas and R write row numbers under no name.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -51,10 +51,27 @@ def _origin(table: Table, choices: Choices, ignored: dict[str, str], held_out: H
     )
 
 
+def _ties(columns: Sequence[Column], inputs: list[Reading], people: Cells | None) -> list[Any]:
+    """One person's rows belong together; so do like measurements that differ only in their date."""
+    ties: list[Any] = []
+    if people:
+        codes = people.codes
+        ties.append(np.where(codes > 0, codes, -np.arange(len(codes))))
+    pairs = zip(columns, inputs, strict=True)
+    undated = [reading.values for column, reading in pairs if not getattr(column, "dates", None)]
+    if len(undated) < len(inputs) and sum((each % 1 > 0).any() for each in undated) >= 2:
+        ties.append(split.keys_of_rows(undated))
+    return ties
+
+
 def _sample(
-    columns: Sequence[Column], inputs: list[Reading], targets: list[Reading], task: Task
+    columns: Sequence[Column], readings: list[Reading], task: Task, people: Cells | None
 ) -> Sample:
-    """A row needs all of its targets. The first of them keeps the split even."""
+    """`columns` are the inputs, and `readings` are theirs and then the targets'.
+
+    A row needs all of its targets. The first of them keeps the split even.
+    """
+    inputs, targets = readings[: len(columns)], readings[len(columns) :]
     has_gap = np.isnan([each.values for each in targets]).any(axis=0)
     pairs = zip(columns, inputs, strict=True)
     return Sample(
@@ -62,12 +79,14 @@ def _sample(
         np.where(has_gap, np.nan, targets[0].values),
         task != "values",
         [reading.values for column, reading in pairs if isinstance(column, Categories)],
+        _ties(columns, inputs, people),
     )
 
 
-def _fresh_split(sample: Sample, choices: Choices) -> tuple[Parts, HeldOut]:
+def _fresh_split(sample: Sample, choices: Choices, people: str) -> tuple[Parts, HeldOut]:
     parts = split.split_by_inputs(sample, choices.split, choices.split_seed)
-    return parts, split.remembered(sample, parts).model_copy(update={"rows": sample.digest})
+    known = {"rows": sample.digest, "people": people}
+    return parts, split.remembered(sample, parts).model_copy(update=known)
 
 
 def _dataset(
@@ -108,11 +127,11 @@ def prepare(table: Table, choices: Choices, plan: Plan | None = None) -> Prepare
     readings = [read_column(*pair) for pair in zip(used, columns, strict=True)]
     task: Task = "flags" if len(columns[-1].units) == 2 else "classes"
     task = task if plan.is_classification else "values"
-    sample = _sample(columns[:count], readings[:count], readings[count:], task)
+    sample = _sample(columns[:count], readings, task, plan.people)
     if len(np.unique(sample.answers[~np.isnan(sample.answers)])) < 2:
         raise InputError(f"The target {columns[count].name!r} has only one value. Choose another.")
 
-    parts, held_out = _fresh_split(sample, choices)
+    parts, held_out = _fresh_split(sample, choices, plan.people.name if plan.people else "")
     columns = [
         with_scale(column, reading.values[parts.train]) if isinstance(column, Numbers) else column
         for column, reading in zip(columns, readings, strict=True)
@@ -164,8 +183,9 @@ def _split_again(
             known = {"rows": sample.digest, "is_by_place": True}
             return parts, split.remembered(sample, parts).model_copy(update=known)
     elif held_out.rows == sample.digest:
-        return _fresh_split(sample, origin.choices)
-    parts = split.split_as_remembered(sample, held_out, seed)
+        return _fresh_split(sample, origin.choices, held_out.people)
+    inputs = [each.values for each in readings[: len(encoding.inputs)]]
+    parts = split.split_as_remembered(sample, held_out, seed, inputs)
     return parts, split.remembered(sample, parts, held_out.modulus)
 
 
@@ -209,13 +229,15 @@ def prepare_again(
     for column, reading in zip(encoding.targets, answers, strict=True):
         if isinstance(column, Categories) and len(reading.unread):
             raise InputError(f"The network has no output for the class {reading.unread[0]!r}.")
-    sample = _sample(encoding.inputs, inputs, answers, encoding.task)
+    people = origin.held_out.people if origin else ""
+    by_name = {each.name: each for each in table.columns}
+    sample = _sample(encoding.inputs, readings, encoding.task, by_name.get(people))
     if np.isnan(sample.answers).all():
         raise InputError(f"No row has a {encoding.target_name!r} to learn from.")
 
     notes = list(table.notes)
     if not (loss_on or targets):
-        parts, held_out = _fresh_split(sample, choices)
+        parts, held_out = _fresh_split(sample, choices, people)
     elif origin and loss_on and not targets:
         parts, held_out = _split_again(table, encoding, sample, readings, loss_on)
         if len(parts.train) == 0:

@@ -17,7 +17,8 @@ _FEWEST_ROWS_EACH = 5
 # These match a column's name as lower-case words.
 _PERSON = (
     "(patient|customer|client|user|student|pupil|employee|person|participant|respondent|member|"
-    "passenger|player|applicant|owner|author|driver|doctor|teacher|account)"
+    "passenger|player|applicant|owner|author|driver|doctor|teacher|account|"
+    "sales ?(person|man|woman|rep)|seller|agent|manager|nurse|operator|staff|who)"
 )
 _KEY = "(id|no|nr|num|number|key|code|ref)"
 _ROW_NAME = (
@@ -27,7 +28,7 @@ _ROW_NAME = (
 )
 _PRIVATE_NAME = (
     rf"((first|last|full|given|family|middle|nick|sur|fore|{_PERSON})s? ?)?name|"
-    r"(.* )?(e ?mail|(tele)?phone|mobile|ssn|passport|iban|address)( (address|no|number))?|"
+    r"(.* )?(e ?mail|(tele)?phone|mobile|ssn|passport|iban|mrn|nhs|address)( (address|no|number))?|"
     r"(vor|nach)name|nom|nombre|nome|naam|prénom|initials"
 )
 _PERSON_NAME = rf"{_PERSON}( ?{_KEY})?|subject ?{_KEY}|id"
@@ -36,7 +37,14 @@ _PRIVATE_CELL = (
     r"^\+?[\d()]+([ -][\d()]{2,}){2,}$"
 )
 _NUMBERED_CELL, _FULL_NAME = r"^\pL+[ _#-]?\d+$", r"^\p{Lu}[\pL.'-]+,?( \p{Lu}[\pL.'-]*){1,3}$"
-_MEASURE_NAME = r"(.* )?(year|month|week|day|hour|time|age)s?( .*)?|x"
+_THING_NAME = (
+    r"(.* )?(role|job|title|occupation|type|category|city|town|state|country|region|location|"
+    r"product|model|brand|team|department|line|level|method|status|class|species)s?( .*)?"
+)
+_MEASURE_NAME = (
+    r"(.* )?(year|month|week|day|hour|time|age|temperature|dose|height|weight|length|distance|"
+    r"size|speed)s?( .*)?|x"
+)
 
 
 def words_of(name: str) -> str:
@@ -54,19 +62,27 @@ def _mostly(cells: Cells, pattern: str) -> bool:
 
 
 def _counts_rows(cells: Cells) -> bool:
-    """Whether it holds a run of whole numbers once each, in any order, with a few left out."""
+    """Whether it holds a run of whole numbers once each, in any order, with some left out."""
     count = len(cells.numbers)
-    is_dense = count > FEW_VALUES and count - 1 <= np.ptp(cells.numbers) < 1.25 * count
+    steps = np.diff(cells.numbers)
+    is_thinned = (steps > 0).all() and (steps == 1).any() and is_named(cells, r"column \d+")
+    widest = 5 if is_thinned else 1.25
+    is_dense = count > FEW_VALUES and count - 1 <= np.ptp(cells.numbers) < widest * count
     return bool(is_dense and cells.is_whole and cells.distinct == count)
 
 
 def _role_of_numbers(cells: Cells) -> tuple[Role, str]:
     if np.nanmin(cells.numbers) == np.nanmax(cells.numbers):
         return "ignored", CONSTANT
+    if cells.date_forms:
+        return "numbers", ""
     if is_named(cells, f"{_ROW_NAME}|{_PERSON_NAME}|{_PRIVATE_NAME}") and cells.is_whole:
         is_person = is_named(cells, f"{_PERSON_NAME}|{_PRIVATE_NAME}")
         if 2 * cells.distinct > cells.filled or (is_person and cells.distinct > FEW_VALUES):
             return "ignored", IDENTIFIER
+        is_repeated = cells.distinct <= min(_MOST_CATEGORIES, cells.filled // _FEWEST_ROWS_EACH)
+        if is_repeated and is_named(cells, ".* id"):  # Store 8 is not twice store 4.
+            return "categories", ""
     if _counts_rows(cells) and not is_named(cells, _MEASURE_NAME):
         return "ignored", ROW_COUNT
     return "categories" if cells.is_declared_categorical else "numbers", ""
@@ -81,6 +97,10 @@ def _names_people(cells: Cells) -> bool:
         return cells.distinct > 2 or is_coded or is_full_name or cells.filled < 4
     if is_named(cells, _PERSON_NAME):
         return cells.distinct > 5 or is_coded or is_full_name
+    if is_full_name and cells.distinct >= 5 and not is_named(cells, _THING_NAME):
+        spellings = cells.words.unique()  # Among places and things, some have only one word.
+        if spellings.str.contains(_FULL_NAME).sum() >= 0.95 * len(spellings):
+            return True
     is_many = (
         not cells.present and cells.distinct > FEW_VALUES and cells.filled < 20 * cells.distinct
     )
@@ -109,6 +129,12 @@ def proposed_role(cells: Cells) -> tuple[Role, str]:
         return "ignored", "a mix of numbers and text" if 2 * cells.present > filled else "free text"
     is_thin = cells.distinct > FEW_VALUES and filled < _FEWEST_ROWS_EACH * cells.distinct
     return ("ignored", FEW_REPEATS) if is_thin or cells.distinct == filled else ("categories", "")
+
+
+def is_bare_identifier(first: Cells, width: int) -> bool:
+    """Whether the first column of a wide table with no header holds long, unrepeated numbers."""
+    is_unrepeated = first.is_numeric and first.is_whole and first.distinct > 0.85 * first.filled
+    return bool(width > 5 and is_unrepeated and np.nanmedian(first.numbers) >= 1e5)
 
 
 def explains(counter: Cells, target: Cells) -> bool:

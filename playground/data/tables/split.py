@@ -7,7 +7,7 @@ possible rows matches, so they cannot be turned back into anyone's values.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ FEWEST_TO_HOLD_BACK = 20
 
 _STRATUM = 8
 _CHECKSUMS_PER_ROW = 64
+_LONGEST_CHAIN = 10
 _LEAST_SHARE_FOUND = 2 / 3
 
 
@@ -40,10 +41,13 @@ class Sample(NamedTuple):
     by_class: bool
     categories: Sequence[Values]
     """The input columns of categories, as numbers."""
+    ties: Sequence[NDArray[Any]] = ()
+    """Each has a number for every row. Rows that share one belong together, as one person's do."""
 
     @property
     def digest(self) -> str:
-        return digest_of(self.keys.tobytes() + _bits(self.answers).tobytes())[:32]
+        parts = self.keys, _bits(self.answers), *self.ties
+        return digest_of(b"".join(each.tobytes() for each in parts))[:32]
 
 
 def _bits(values: Values) -> NDArray[np.uint64]:
@@ -93,9 +97,29 @@ def _parts(sample: Sample, is_test: NDArray[np.bool_], seed: int) -> Parts:
     return Parts(rows[~is_test[rows]], rows[is_test[rows]])
 
 
+def _groups(sample: Sample) -> NDArray[Any]:
+    """A number for each row, shared by all that are tied to it, unless too few would be left."""
+    groups: NDArray[Any] = sample.keys
+    for tie in sample.ties:
+        links = [np.unique(each, return_inverse=True)[1] for each in (groups, tie)]
+        joined = links[0]
+        for _ in range(_LONGEST_CHAIN):  # Each row takes the least number among its links.
+            before = joined
+            for link in links:
+                least = np.full(len(link), len(link))
+                np.minimum.at(least, link, joined)
+                joined = least[link]
+            if np.array_equal(joined, before):
+                sizes = np.unique(joined, return_counts=True)[1]
+                is_usable = len(sizes) >= FEWEST_TO_HOLD_BACK and 2 * sizes.max() < len(joined)
+                groups = joined if is_usable else groups
+                break
+    return groups
+
+
 def split_by_inputs(sample: Sample, percent: int, seed: int) -> Parts:
-    """As `split`, with one row standing for all that have its inputs."""
-    keys, usable = sample.keys, np.flatnonzero(~np.isnan(sample.answers))
+    """As `split`, with one row standing for all that have its inputs or are tied to it."""
+    keys, usable = _groups(sample), np.flatnonzero(~np.isnan(sample.answers))
     _, firsts, sizes = np.unique(keys[usable], return_index=True, return_counts=True)
     # A row with very many copies would be most of the test by itself.
     firsts = usable[firsts[sizes <= max(1, len(usable) // 10)]]
@@ -117,13 +141,29 @@ def without_copies(sample: Sample, parts: Parts) -> Parts:
     return Parts(train, test[~np.isin(sample.keys[test], sample.keys[train])])
 
 
-def split_as_remembered(sample: Sample, held_out: HeldOut, seed: int) -> Parts:
+def _has_rounded_copy(
+    sample: Sample, inputs: Sequence[Values], is_test: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Test rows that the table now also holds with fewer digits, as a second export would."""
+    has_copy, tested = np.zeros_like(is_test), [values[is_test] for values in inputs]
+    if sum((each % 1 > 0).any() for each in tested) >= 3:  # With fewer, rows agree by chance.
+        forms = [[each.round(places) for each in tested] for places in range(1, 10)]
+        forms.append([each.astype(np.float32).astype(float) for each in tested])
+        keys = np.array(list(map(keys_of_rows, forms)))
+        has_copy[is_test] = np.isin(keys, sample.keys[~is_test]).any(axis=0)
+    return has_copy
+
+
+def split_as_remembered(
+    sample: Sample, held_out: HeldOut, seed: int, inputs: Sequence[Values]
+) -> Parts:
     """An edited training row can match a checksum by chance, so doubtful matches do not count."""
     modulus = np.uint64(held_out.modulus)
     checksums, claims = np.unique(np.unique(sample.keys) % modulus, return_counts=True)
     found = np.intersect1d(np.array(held_out.checksums, np.uint64), checksums[claims == 1])
     is_known = len(found) >= _LEAST_SHARE_FOUND * len(held_out.checksums)
-    return _parts(sample, np.isin(sample.keys % modulus, found if is_known else []), seed)
+    is_test = np.isin(sample.keys % modulus, found if is_known else [])
+    return _parts(sample, is_test & ~_has_rounded_copy(sample, inputs, is_test), seed)
 
 
 def remembered(sample: Sample, parts: Parts, modulus: int | None = None) -> HeldOut:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.neighbours import MOST_ROWS, neighbour_skill
+from playground.data.skill import MOST_ROWS, linear_skill, neighbour_skill
 from playground.data.tables.columns import FEW_VALUES, Cells
 from playground.data.tables.one_hot import OneHot
 from playground.data.tables.roles import is_named, words_of
@@ -19,6 +19,7 @@ _TARGET_NAME = (
 )
 _LIKELY_NAME = "species|variety|diagnosis|survived|churn"
 _POSSIBLE_NAME = "quality|price|sale ?price|mpg"
+_DOUBTFUL_NAME = ".* price|price .*|tip|attrition|exited|(is )?fraud"
 _KIND_NAME = "type|kind|category|digit|letter|lettr|genre|group|activity|gesture"
 _MOST_CLASSES = 100
 
@@ -89,7 +90,7 @@ def _sample(cells: Cells) -> NDArray[np.float64]:
 def _skill(cells: Cells, columns: list[Cells]) -> float:
     """How well the other columns foretell this one, up to 1."""
     others = np.hstack([_sample(each) for each in columns if each is not cells])
-    return neighbour_skill(others, _sample(cells))
+    return max(neighbour_skill(others, _sample(cells)), linear_skill(others, _sample(cells)))
 
 
 def _by_name(columns: list[Cells]) -> Guess | None:
@@ -104,10 +105,19 @@ def _by_name(columns: list[Cells]) -> Guess | None:
     )
     if named := sure + likely:
         rivals = [each for each in named[1:] if not is_recoding(each, named[0])]
+        if named[0] is not last and is_named(named[0], "class") and not rivals:
+            # It may be a school's class, or a ticket's.
+            is_doubtful = (
+                named[0] is not first or _skill(first, columns) < _skill(last, columns) - 0.4
+            )
+            rivals = [last] if is_doubtful else []
         return Guess(named[0], rivals=() if named[0] is last else tuple(rivals))
     if possible:  # A price may be the answer, or a reason for a last column such as `sold`.
         is_in_doubt = possible[0] is not last and _is_label(last) and not isinstance(last, OneHot)
         return Guess(possible[0], rivals=(last,) if is_in_doubt else ())
+    doubtful = [each for each in columns if is_named(each, _DOUBTFUL_NAME)]
+    if doubtful and last not in doubtful and _skill(last, columns) < 0.3:
+        return Guess(doubtful[0], rivals=(last,))
     if is_named(first, _KIND_NAME) and _is_label(first) and len(columns) > 2:
         is_all_text = not any(each.is_numeric for each in columns)
         is_clear = is_all_text or (not _is_label(last) and _skill(first, columns) > 0.7)
@@ -115,38 +125,62 @@ def _by_name(columns: list[Cells]) -> Guess | None:
     return None
 
 
-def _by_looks(columns: list[Cells], *, has_header: bool, ends_early: bool) -> Guess:
-    first, *middle, last = columns
-    at_end = Guess(last, "" if _is_label(last) else "it comes last")
-    in_front = Guess(first, IN_FRONT)
-    if isinstance(last, OneHot):  # Encoding a table's inputs as 0 and 1 also moves them to its end.
-        labels = [each for each in (first, *middle) if has_header and each.distinct == 2]
-        groups = [each for each in middle if isinstance(each, OneHot)]
-        return at_end._replace(rivals=tuple(labels[-1:] or (columns[:1] if groups else ())))
-    if not (middle and _is_label(first)):
-        return at_end
-    if ends_early:
-        return in_front
-    stems = {re.sub(r"[\d\s]+", "", words_of(each.name)) for each in (*middle, last)}
-    is_series = len(stems) == 1 and not stems & {re.sub(r"[\d\s]+", "", words_of(first.name))}
-    if has_header and is_series and any(map(str.isdigit, last.name)):  # As `shape, p1, p2, p3`.
-        return in_front
+def _one_hot_at_end(columns: list[Cells], *, has_header: bool) -> Guess:
+    """Encoding a table's inputs as 0 and 1 also moves them to its end, behind the real target."""
+    *others, group = columns
+    plain = [each for each in others if not isinstance(each, OneHot)]
+    rivals = [each for each in plain if has_header and each.distinct == 2][-1:]
+    if plain and not rivals:
+        is_likelier = has_header and _skill(plain[-1], columns) > _skill(group, columns) + 0.4
+        rivals = plain[-1:] if is_likelier or len(plain) < len(others) else []
+    return Guess(group, rivals=tuple(rivals))
 
-    # A last column that is just like those before it is probably one more measurement.
+
+def _is_series(columns: list[Cells]) -> bool:
+    """Whether all but the first are numbered under one name, as in `shape, p1, p2, p3`."""
+    first, *stems = (re.sub(r"[\d\s]+", "", words_of(each.name)) for each in columns)
+    return len({*stems}) == 1 and first != stems[0] and any(map(str.isdigit, columns[-1].name))
+
+
+def _between_ends(columns: list[Cells], at_end: Guess, *, has_header: bool) -> Guess:
+    """The first column holds labels. It is the target if the last is one more measurement."""
+    first, *middle, last = columns
     alike = [each for each in middle if _look(each) == _look(last)]
     if _is_label(last) and last.is_numeric:
         alike = [each for each in alike if each.distinct <= 2 * last.distinct]
     stands_out = 2 * len(alike) <= len(middle)
-    if _is_label(last) and (has_header or stands_out or len(last.numbers) < 20):
+    is_all_text = not any(each.is_numeric for each in columns)
+    is_usual = stands_out or (has_header and not is_all_text) or len(last.numbers) < 20
+    if _is_label(last) and is_usual:
         return at_end
-    skill, last_skill = _skill(first, columns), _skill(last, columns)
+
+    skill = _skill(first, columns)
+    lead = skill - _skill(last, columns)
+    if not has_header and lead > 0.15 and skill > 0.4 and (skill > 0.8 or skill - lead < 0.1):
+        return Guess(first, IN_FRONT)
+    either_end = Guess(first, IN_FRONT, (last,)) if lead > 0 else at_end._replace(rivals=(first,))
     if _is_label(last) and _look(first) == _look(last) and first.distinct <= 2 * last.distinct:
-        return at_end._replace(rivals=(first,) if skill > max(0.5, last_skill + 0.1) else ())
+        return either_end if skill > 0.3 and lead > 0.1 else at_end
     if has_header or stands_out:
-        at_end = Guess(last, f"it comes last, though {first.name!r} could be a label too")
-        return at_end._replace(rivals=(first,) if skill > 0.4 else ())
-    is_in_doubt = last_skill > skill + 0.2 and (skill < 0.5 or _is_label(last))
-    return in_front._replace(rivals=(last,) if is_in_doubt else ())
+        if skill > 0.4 and lead > (0.1 if first.is_numeric else -0.1):
+            return either_end
+        return Guess(last, f"it comes last, though {first.name!r} could be a label too")
+    is_in_doubt = lead < -0.2 and (skill < 0.5 or _is_label(last))
+    return Guess(first, IN_FRONT, (last,) if is_in_doubt else ())
+
+
+def _by_looks(columns: list[Cells], *, has_header: bool, ends_early: bool) -> Guess:
+    first, *middle, last = columns
+    if isinstance(last, OneHot):
+        return _one_hot_at_end(columns, has_header=has_header)
+    if middle and last.filled < 0.6 * len(last.numbers):  # Such as a column for comments.
+        return Guess(middle[-1], rivals=(last,))
+    at_end = Guess(last, "" if _is_label(last) else "it comes last")
+    if not (middle and _is_label(first)):
+        return at_end
+    if ends_early or (has_header and _is_series(columns)):
+        return Guess(first, IN_FRONT)
+    return _between_ends(columns, at_end, has_header=has_header)
 
 
 def guess_target(columns: list[Cells], *, has_header: bool, ends_early: bool) -> Guess:
