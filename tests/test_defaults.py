@@ -116,7 +116,6 @@ def test_the_test_rows_have_no_say_in_the_settings():
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
-@pytest.mark.filterwarnings("ignore::playground.LearningWarning")
 def test_a_poor_result_is_diagnosed(columns, options, words):
     assert words in report_of(columns, **options)["diagnosis"]
 
@@ -127,7 +126,7 @@ def test_the_command_gives_the_diagnosis_and_takes_several_targets(run):
     assert (report["target"], report["layer_sizes"][-1]) == (["up", "down"], 2)
     assert report["test_score"] > 0.98
     assert run("predict t.nnp t.csv").splitlines()[0].endswith("predicted up,predicted down")
-    assert "Diagnosis It does no better than always" in run("train t.csv --target f --layers 4")
+    assert "Diagnosis It does no better than a constant" in run("train t.csv --target f --layers 4")
 
 
 @pytest.mark.parametrize("load", [datasets.load_iris, datasets.load_wine, datasets.load_digits])

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playground.data.dataset import Dataset
 from playground.data.encoding import winners
 from playground.data.own_rows import plain_encoding
 from playground.data.skill import neighbour_skill
@@ -42,10 +41,6 @@ def _error(run: Run, rows: Rows) -> float:
     outputs, usual = run.model.predict(rows.inputs).astype(np.float64), run.dataset.mean_target
     errors, constant = (np.square(each - rows.targets).mean() for each in (outputs, usual))
     return float(errors / constant) if constant else 0.0
-
-
-def _constant_answer(dataset: Dataset) -> str:
-    return "the mean" if dataset.task == "values" else "the commonest class"
 
 
 def unscaled(run: Run) -> str:
@@ -197,10 +192,7 @@ def check_up(run: Run) -> Job[Diagnosis | None]:
         return found
     if [error, *tested][-1] < 0.95:
         return None
-    sentence = (
-        f"It does no better than always answering {_constant_answer(dataset)}, and nor did a "
-        "larger network, so the inputs may say nothing about the target."
-    )
+    sentence = "It does no better than a constant answer, so the inputs may say nothing useful."
     if tested:
-        sentence += " Whatever it gains on the training rows is overfitting."
+        sentence += " Any gain in training is overfitting."
     return Diagnosis(Suspect("no-pattern", sentence, []), None)

@@ -42,7 +42,7 @@ _LONGEST_HIDDEN_CATCH_UP = 5.0
 _HISTORY_BYTES = {"private": 20_000_000, "public": 1_000_000}
 # On a crowded server a job's slice is worth many frames, so it takes only one turn in this many.
 _CROWDED_JOB_SHARE, _CROWDED_JOB_TURNS = 0.02, 25
-_TABLE_SECONDS = 7
+_TABLE_SECONDS = 2.5
 _KEEP_DIAGNOSIS = "play", "pause", "step", "update"
 
 
