@@ -162,7 +162,7 @@ class Network:
 
     def __setstate__(self, state: tuple[Run, Diary, list[str]]) -> None:
         self._run, self._diary, self._notes = state
-        self._folder, self._raw = Path(), RawWeights(self._run)
+        self._folder, self._raw = Path(), RawWeights(self._run, self._diary)
         # A model's scratch memory serves one call at a time, and kernels release the GIL.
         self._lock = Lock()
 
@@ -241,7 +241,6 @@ class Network:
             if has_new_rows := X is not None or y is not None or not dataset.has_rows:
                 output = output_of(run.settings.changed(values), dataset.task)
                 dataset, notes = rows_of(run, dataset, X, y, output, self._folder)
-            model = run.model
             self._configure(values, dataset)
             if dataset.encoding and not dataset.encoding.is_of_arrays:
                 if has_new_rows:
@@ -250,20 +249,9 @@ class Network:
                 self._raw.use_rows(dataset, may_rescale=epochs != 0)
             elif epochs != 0:
                 self._raw.review()
-            if run.model is not model:  # The earlier weights were for other scales.
-                self._diary = Diary()
             self._notes = notes
             history = self._train_for(self.usual_epochs if epochs is None else epochs)
-            # A table has its report's diagnosis, and XOR may rest on a plateau before it learns.
-            is_default = run.dataset.table_encoding or (
-                run.scales_arrays and run.dataset.scaling.is_plain
-            )
-            is_judged = "learning_rate" in run.chosen or not is_default
-            if (
-                is_judged
-                and len(history) >= _FEWEST_EPOCHS_JUDGED
-                and (problem := not_learning(run))
-            ):
+            if problem := len(history) >= _FEWEST_EPOCHS_JUDGED and not_learning(run):
                 warnings.warn(problem, LearningWarning, stacklevel=2)
         return history
 

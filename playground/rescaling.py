@@ -22,6 +22,7 @@ from playground.data.scaling import (
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
 from playground.run.assembly import fresh_model
+from playground.run.diary import Diary
 from playground.run.presets import usual_rate
 from playground.run.run import Run
 
@@ -106,8 +107,8 @@ def _raw_rows(dataset: Dataset) -> Dataset:
 class RawWeights:
     """Keeps the model that a caller sees, and may write to, in step with the one that trains."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, diary: Diary) -> None:
+        self._run, self._diary = run, diary
         self.model = run.model
         self._given_out = run.model.memory.parameters[:0]
         self.refresh()
@@ -166,6 +167,7 @@ class RawWeights:
             model.load(layers)
             model.switch_off(run.flow.off)
             run.trainer.use_model(model)
+            self._diary.checkpoints.clear()  # Their weights were for other scales.
         run.use_rows(dataset)
         if is_changed:
             run.suggest(_suited_settings(run))

@@ -65,7 +65,12 @@ def unscaled(run: Run) -> str:
 
 def not_learning(run: Run) -> str:
     """A warning, if it does no better than a constant answer. It tries nothing, so it is quick."""
-    dataset, tally = run.dataset, run.standing()
+    dataset = run.dataset
+    # With the usual rate, a table has its report, and XOR may rest on a plateau before it learns.
+    is_usual = dataset.table_encoding or (run.scales_arrays and dataset.scaling.is_plain)
+    if is_usual and "learning_rate" not in run.chosen:
+        return ""
+    tally = run.standing()
     constant = dataset.constant_loss(dataset.scored[0], run.rule.loss)
     if not (tally and dataset.spreads[0] and tally.loss >= _AS_CONSTANT * constant):
         return ""
