@@ -1,6 +1,7 @@
 """The errors that people see. Their messages are complete sentences."""
 
 import reprlib
+from collections.abc import Sequence
 
 
 class InputError(ValueError):
@@ -22,3 +23,8 @@ def refusal(name: str, value: object, allowed: str) -> InputError:
 def either(*choices: str) -> str:
     *others, last = choices
     return f"{', '.join(others)} or {last}" if others else last
+
+
+def listed(items: Sequence[str], most: int) -> str:
+    more = len(items) - most
+    return ", ".join(items[:most]) + (f" and {more:,} more" if more > 0 else "")

@@ -15,8 +15,8 @@ import numpy as np
 from playground.data import features
 from playground.data.arrays import read_inputs, read_rows
 from playground.data.dataset import Dataset
-from playground.data.encoding import LONGEST_TEXT, Encoding, Origin, Task
-from playground.data.own_rows import plain_encoding, raw_encoding
+from playground.data.encoding import Encoding, Origin, Task, tidy_name
+from playground.data.own_rows import encoding_of, raw_encoding
 from playground.data.scaling import PLAIN
 from playground.data.tables.choices import Choices, Progress, TableLimits, digest_of
 from playground.data.tables.matching import places_of
@@ -76,12 +76,8 @@ def _in_order(dataset: Dataset, given: Any) -> Any:
         return given
     places: Any = range(len(names))
     if dataset.encoding and not dataset.features:
-        places = places_of(dataset.encoding, [_tidy(each) for each in names], has_header=True)
+        places = places_of(dataset.encoding, [tidy_name(each) for each in names], has_header=True)
     return np.array([given[names[at]] for at in places]).T
-
-
-def _tidy(name: str) -> str:
-    return " ".join(name.split())[:LONGEST_TEXT]
 
 
 def inputs_of(dataset: Dataset, given: Any) -> Floats:
@@ -127,10 +123,10 @@ def _of_arrays(dataset: Dataset, X: Any, y: Any, output: str, dtype: type) -> Da
     if is_open and (np.count_nonzero(targets > 0.5, axis=1) != 1).any():
         task = "flags"
     rows = Rows(features.encode(inputs, dataset.features), targets)
-    encoding, names = dataset.encoding, [_tidy(each) for each in _column_names(X, sizes[0])]
+    encoding, names = dataset.encoding, [tidy_name(each) for each in _column_names(X, sizes[0])]
     if len(names) == sizes[0] and not (dataset.features or (encoding and encoding.is_named)):
         in_order = places_of(encoding, names, has_header=True) if encoding else range(len(names))
-        encoding = (encoding or plain_encoding(dataset)).with_names([names[at] for at in in_order])
+        encoding = encoding_of(dataset).with_names([names[at] for at in in_order])
     bare = Dataset(rows, dataset.task, features=dataset.features, encoding=encoding)
     return with_task(bare, task)
 
@@ -161,7 +157,7 @@ def rows_of(
     from playground.data.tables.memory import python_table, python_targets
     from playground.data.tables.prepare import prepare_again
 
-    encoding, targets = dataset.encoding or plain_encoding(dataset), None
+    encoding, targets = encoding_of(dataset), None
     origin = encoding.origin
     if y is None or _is_path(X):
         table = open_table(_own_table(origin, folder) if X is None else X, Choices(), origin=origin)

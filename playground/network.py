@@ -127,8 +127,8 @@ class Network:
         dataset = tuned(dataset, values)
         net = cls._of(Run(table_settings(suggested_for(dataset), values), dataset), notes)
         net._run.chosen = set(values)
-        if dataset.encoding and dataset.encoding.origin:
-            for name, why in dataset.encoding.origin.ignored.items():
+        if dataset.origin:
+            for name, why in dataset.origin.ignored.items():
                 _log.warning("%r is left out: %s.", name, why)
         for note in notes:
             _log.warning("%s", note)

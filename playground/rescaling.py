@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground.data.dataset import Dataset
-from playground.data.own_rows import own_dataset, plain_encoding
+from playground.data.own_rows import encoding_of, own_dataset
 from playground.data.scaling import (
     PLAIN,
     UNCHANGED,
@@ -86,7 +86,7 @@ def _with_scaling(raw: Dataset, scaling: Scaling, earlier: Dataset | None) -> Da
     """`earlier` is the data set that it has trained on so far, whose range stays familiar."""
     encoding, train = raw.encoding, _mapped(raw.train, scaling)
     if scaling is not raw.scaling and not (scaling.is_plain and raw.scaling.is_plain):
-        encoding = (encoding or plain_encoding(raw)).with_scaling(scaling)
+        encoding = encoding_of(raw).with_scaling(scaling)
     bounds = earlier.bounds if earlier else None
     if earlier and bounds is not None and scaling is not earlier.scaling:
         bounds = scaling.inputs.apply(earlier.scaling.inputs.undo(bounds))

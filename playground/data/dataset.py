@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.encoding import Encoding, Task
+from playground.data.encoding import Encoding, Origin, Task
 from playground.data.features import encode
 from playground.data.scaling import PLAIN, Scaling
 from playground.data.tables.choices import digest_of
@@ -83,6 +83,11 @@ class Dataset:
         return self.encoding if self.encoding and self.encoding.origin else None
 
     @property
+    def origin(self) -> Origin | None:
+        """The table that its rows were read from, if any."""
+        return self.encoding.origin if self.encoding else None
+
+    @property
     def has_rows(self) -> bool:
         return len(self.train.inputs) > 0
 
@@ -95,7 +100,7 @@ class Dataset:
     @property
     def digest(self) -> str:
         """Of the file that it came from, if any."""
-        return self.encoding.origin.digest if self.encoding and self.encoding.origin else ""
+        return self.origin.digest if self.origin else ""
 
     @cached_property
     def fingerprint(self) -> str:

@@ -254,6 +254,10 @@ class Encoding(_Frozen):
         return spans
 
 
+def tidy_name(name: str) -> str:
+    return " ".join(name.split())[:LONGEST_TEXT]
+
+
 def date_text(column: Numbers) -> str:
     """A typical value of a column of dates or times."""
     seconds = np.datetime64(int(np.clip(column.centre, -3e5, 2e6) * 86400), "s")

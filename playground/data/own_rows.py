@@ -83,7 +83,7 @@ def far_columns(dataset: Dataset, inputs: Floats) -> dict[str, NDArray[np.bool_]
     far = is_far(dataset.bounds, inputs)
     if not np.count_nonzero(far):
         return {}
-    encoding = dataset.encoding or plain_encoding(dataset)
+    encoding = encoding_of(dataset)
     pairs = zip(encoding.inputs, encoding.spans, strict=True)
     rows = {each.name: far[:, span.start] for each, span in pairs if isinstance(each, Numbers)}
     return {name: each for name, each in rows.items() if each.any()}
@@ -105,7 +105,10 @@ def no_rows(inputs: int, outputs: int) -> Rows:
     return Rows(np.empty((0, inputs), np.float32), np.empty((0, outputs), np.float32))
 
 
-def plain_encoding(dataset: Dataset) -> Encoding:
+def encoding_of(dataset: Dataset) -> Encoding:
+    """Its own or, if it has none, one with made-up names and no scales."""
+    if dataset.encoding:
+        return dataset.encoding
     inputs, targets = dataset.train
     names = [FEATURES[name].label for name in dataset.features]
     names = names or [f"x{at + 1}" for at in range(inputs.shape[1])]
@@ -118,13 +121,13 @@ def raw_encoding(dataset: Dataset) -> Encoding:
         return dataset.encoding
     names = raw_names(dataset.features) or (dataset.source.names if dataset.source else ())
     outputs = dataset.train.targets.shape[1]
-    return Encoding.plain(names, outputs, dataset.task) if names else plain_encoding(dataset)
+    return Encoding.plain(names, outputs, dataset.task) if names else encoding_of(dataset)
 
 
 def described(dataset: Dataset) -> Dataset:
     """A caller's bare arrays with names, so that they can be drawn and saved."""
     if dataset.source:
         return dataset
-    encoding = dataset.encoding or plain_encoding(dataset)
+    encoding = encoding_of(dataset)
     named = own_dataset(encoding, dataset.train, bounds=dataset.bounds)
     return replace(named, features=dataset.features)

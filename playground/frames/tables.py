@@ -1,6 +1,6 @@
 """What a frame says about one's own rows, under their own names and in their own units."""
 
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from playground.data.dataset import Dataset
 from playground.data.encoding import Categories, Encoding, Numbers, date_text
 from playground.data.scaling import FEW_ROWS
+from playground.errors import listed
 from playground.frames.verdict import figure_text, loss_text, quantity_text
 from playground.frames.view import View, has_surface
 from playground.insight.report import (
@@ -21,7 +22,8 @@ from playground.run.run import Run, scores
 
 _MOST_CASES = 300
 _MOST_IMPORTANT = 30
-_MOST_LISTED = 12
+
+_listed = partial(listed, most=12)
 
 
 def _axis_ticks(dataset: Dataset, encoding: Encoding) -> list[dict[str, Any]]:
@@ -44,11 +46,6 @@ def _typical(column: Numbers) -> str:
     if column.dates:
         return date_text(column)
     return f"{quantity_text(column.centre, column.scale)} {column.measured_in}".strip()
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def what_travels(encoding: Encoding) -> list[str]:

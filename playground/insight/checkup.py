@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from playground.data.encoding import winners
-from playground.data.own_rows import plain_encoding
+from playground.data.own_rows import encoding_of
 from playground.data.skill import neighbour_skill
 from playground.engine.kernels import Rows
 from playground.insight import Job, causes
@@ -46,7 +46,7 @@ def _error(run: Run, rows: Rows) -> float:
 def unscaled(run: Run) -> str:
     """A sentence, if arrays that are used as they are have a column far from the size of 1."""
     dataset = run.dataset
-    encoding = dataset.encoding or plain_encoding(dataset)
+    encoding = encoding_of(dataset)
     if not (encoding.is_of_arrays and dataset.scaling.is_plain and dataset.has_rows):
         return ""
     inputs, targets = (each[:5000].astype(np.float64) for each in dataset.train)
@@ -87,7 +87,7 @@ def _unanswered(run: Run) -> list[str]:
     dataset, (inputs, targets) = run.dataset, run.dataset.scored[0]
     if not has_rare_class(dataset):
         return []
-    encoding, output = dataset.encoding or plain_encoding(dataset), run.model.output
+    encoding, output = encoding_of(dataset), run.model.output
     truths, answers = (
         winners(dataset.task, it, output) for it in (targets, run.model.predict(inputs))
     )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playground.data.encoding import Encoding, Numbers, winners
-from playground.data.own_rows import plain_encoding
+from playground.data.own_rows import encoding_of
 from playground.engine.activations import ACTIVATIONS
 from playground.engine.kernels import Rows
 from playground.engine.memory import Floats
@@ -93,8 +93,7 @@ def suggestion_text(run: Run) -> str:
     if not dataset.scaling.is_plain:
         label = OPTIMIZERS[settings.optimizer].label
         return f"The data is scaled for training, with {label} at {settings.learning_rate:g}."
-    origin = dataset.encoding and dataset.encoding.origin
-    suggested = origin.suggested if origin else {}
+    suggested = dataset.origin.suggested if dataset.origin else {}
     count, size = len(settings.hidden), max(settings.hidden, default=0)
     phrases = {
         "hidden": f"{'two layers' if count == 2 else 'a layer'} of {size} units",
@@ -159,7 +158,7 @@ def importance(run: Run, encoding: Encoding) -> Job[dict[str, float]]:
 def summary(run: Run) -> dict[str, Any]:
     """What `Network.report` returns."""
     dataset = run.dataset
-    encoding = dataset.encoding or plain_encoding(dataset)
+    encoding = encoding_of(dataset)
     origin, targets = encoding.origin, [column.name for column in encoding.targets]
     found = {each.part: each for each in results(run, encoding, whole=True)}
     figures: dict[str, Any] = {}

@@ -31,7 +31,7 @@ def _usual(group: type[Declared], data: str | None, optimizer: str | None) -> De
 
 def suggested_for(dataset: Dataset) -> dict[str, Any]:
     """The settings that were chosen from a table's rows, on top of those usual for any table."""
-    origin, rows = dataset.encoding and dataset.encoding.origin, len(dataset.train.inputs)
+    origin, rows = dataset.origin, len(dataset.train.inputs)
     if origin and origin.suggested:
         return origin.suggested
     # A network of format 1 had only its length of training fitted to its table.

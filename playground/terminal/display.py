@@ -3,12 +3,15 @@
 import shutil
 import sys
 import textwrap
+from functools import partial
 from typing import Any
 
+from playground.errors import listed
 from playground.frames.verdict import figure_text, loss_text, quantity_text
 
 _BAR = 24
-_MOST_LISTED = 8
+
+_listed = partial(listed, most=8)
 
 
 def show_progress(label: str, share: float, detail: str = "") -> None:
@@ -22,11 +25,6 @@ def show_progress(label: str, share: float, detail: str = "") -> None:
 def clear_progress() -> None:
     if sys.stderr.isatty():
         print(f"\r{'':<{shutil.get_terminal_size().columns - 1}}\r", end="", file=sys.stderr)
-
-
-def _listed(items: list[str]) -> str:
-    more = len(items) - _MOST_LISTED
-    return ", ".join(items[:_MOST_LISTED]) + f" and {more:,} more" * (more > 0)
 
 
 def _by_class(shares: dict[str, float | None]) -> str:

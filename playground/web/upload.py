@@ -231,7 +231,7 @@ def _look_over(
 
     if earlier and earlier.table.asked == choices.reading:
         return preview(earlier.table, choices, waiting)
-    origin = waiting and waiting.dataset.encoding and waiting.dataset.encoding.origin
+    origin = waiting and waiting.dataset.origin
     is_its_own = origin and origin.digest == digest_of(data)
     code_page = origin.code_page if origin and is_its_own else None
     return preview(read_table(data, name, choices, limits, progress, code_page), choices, waiting)

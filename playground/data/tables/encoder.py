@@ -61,11 +61,11 @@ def as_numbers(cells: Cells, column: Numbers, order: DateOrder | None = None) ->
 def _cycles(days: NDArray[np.float64]) -> tuple[Cycle, ...]:
     """Those that the dates go round more than once, and meet at several places."""
     steps: dict[Cycle, int] = {"year": 12, "week": 7, "day": 24}
-    found = []
+    found, count, length = [], len(np.unique(days)), np.ptp(days)
     for cycle, period in CYCLE_DAYS.items():
         places = np.unique(np.floor(days % period / period * steps[cycle] + 1e-6))
-        is_dense = len(np.unique(days)) > 3 * np.ptp(days) / period
-        if np.ptp(days) > 1.5 * period and len(places) > 2 and is_dense:
+        is_dense = count > 3 * length / period
+        if length > 1.5 * period and len(places) > 2 and is_dense:
             found.append(cycle)
     return tuple(found)
 

@@ -7,7 +7,7 @@ from statistics import median_high
 import numpy as np
 import polars as pl
 
-from playground.data.encoding import LONGEST_TEXT
+from playground.data.encoding import LONGEST_TEXT, tidy_name
 from playground.data.tables.numbers import is_gap, is_number
 
 MOST_TITLE_ROWS = 40
@@ -70,7 +70,7 @@ def find_header(rows: list[list[str]], width: int) -> tuple[int, int | None]:
 def column_names(header: list[str], width: int) -> list[str]:
     names, seen = [], Counter[str]()
     for at, cell in enumerate((header + [""] * width)[:width]):
-        name = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell).split())[:LONGEST_TEXT]
+        name = tidy_name(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell))
         name = name or f"column {at + 1}"
         while seen[name.lower()]:
             seen[name.lower()] += 1

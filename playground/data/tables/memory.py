@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from playground.data.encoding import LONGEST_TEXT
+from playground.data.encoding import tidy_name
 from playground.data.tables.choices import Choices, DecimalMark, TableLimits
 from playground.data.tables.columns import Cells, read_columns
 from playground.data.tables.numbers import LARGEST, decimal_marks
@@ -56,10 +56,7 @@ def _columns(given: Any, width: int) -> tuple[dict[str, Any], bool]:
 def python_table(given: Any, width: int = 0, usual: DecimalMark = ".") -> Table:
     """From a data frame, a dict of columns, dicts, or rows. A flat list is one row."""
     named, has_header = _columns(given, width)
-    columns = [
-        python_cells(" ".join(name.split())[:LONGEST_TEXT], each, usual)
-        for name, each in named.items()
-    ]
+    columns = [python_cells(tidy_name(name), each, usual) for name, each in named.items()]
     if len({len(each.numbers) for each in columns}) != 1:
         raise InputError("The table needs columns, all of one length.")
     lines = np.arange(1, len(columns[0].numbers) + 1)

@@ -144,9 +144,9 @@ def plan_for(table: Table, choices: Choices) -> Plan:
     for cells, why in leaks(targets, inputs, groups).items():
         roles[cells] = chosen.get(cells, ("ignored", why))
     for cells, (_, why) in roles.items():
-        # pandas and R write row numbers under no name.
-        is_nameless = table.found.header and is_named(cells, r"column \d+")
         if why == ROW_COUNT:
+            # pandas and R write row numbers under no name.
+            is_nameless = table.found.header and is_named(cells, r"column \d+")
             helps = not (is_nameless or is_classification) and explains(cells, targets[0])
             roles[cells] = ("numbers", "") if helps or not inputs else ("ignored", IDENTIFIER)
     markers = choices.missing

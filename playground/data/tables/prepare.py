@@ -256,5 +256,5 @@ def prepare_again(
         origin = _origin(table, choices.model_copy(update=table.asked), {}, held_out)
         if encoding.origin:
             origin = origin.model_copy(update={"suggested": encoding.origin.suggested})
-    encoding = encoding.model_copy(update={"origin": origin})
+    encoding = encoding.changed(origin=origin)
     return Prepared(_dataset(table, encoding, inputs, answers, parts), notes)

@@ -90,7 +90,8 @@ def _sample(cells: Cells) -> NDArray[np.float64]:
 def _skill(cells: Cells, columns: list[Cells]) -> float:
     """How well the other columns foretell this one, up to 1."""
     others = np.hstack([_sample(each) for each in columns if each is not cells])
-    return max(neighbour_skill(others, _sample(cells)), linear_skill(others, _sample(cells)))
+    own = _sample(cells)
+    return max(neighbour_skill(others, own), linear_skill(others, own))
 
 
 def _by_name(columns: list[Cells]) -> Guess | None:
