@@ -160,6 +160,16 @@ def test_one_persons_visits_and_one_rows_repeats_stay_on_one_side(name, tmp_path
     later = prepare_again(table, dataset.encoding, "sigmoid", loss_on=lambda _: 0).dataset
     assert later.fingerprint == dataset.fingerprint
 
+    # Twenty of them come once more, and those new rows are for training.
+    frame = pd.read_csv(tmp_path / "t.csv")
+    more = frame[:20].assign(
+        **({"f0": frame["f0"] + 0.001} if name != "entered" else {name: "2025-01-01"})
+    )
+    table = read(pd.concat([frame, more]).to_csv(index=False).encode())
+    grown = prepare_again(table, dataset.encoding, "sigmoid", loss_on=lambda _: 0).dataset
+    train, test = (rows.inputs[:, :6] for rows in grown.scored)
+    assert np.abs(train[:, None] - test).max(axis=2).min() > 0.1
+
 
 def test_a_rounded_copy_of_a_test_row_is_not_trained_on_beside_it():
     frame = pd.DataFrame(np.random.RandomState(0).normal(size=(200, 5)), columns=[*"abcdy"])

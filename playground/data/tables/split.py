@@ -163,7 +163,9 @@ def split_as_remembered(
     found = np.intersect1d(np.array(held_out.checksums, np.uint64), checksums[claims == 1])
     is_known = len(found) >= _LEAST_SHARE_FOUND * len(held_out.checksums)
     is_test = np.isin(sample.keys % modulus, found if is_known else [])
-    return _parts(sample, is_test & ~_has_rounded_copy(sample, inputs, is_test), seed)
+    is_test &= ~_has_rounded_copy(sample, inputs, is_test)
+    groups = _groups(sample)  # A person with a new row is trained on, and so leaves the test.
+    return _parts(sample, is_test & ~np.isin(groups, groups[~is_test]), seed)
 
 
 def remembered(sample: Sample, parts: Parts, modulus: int | None = None) -> HeldOut:
