@@ -65,12 +65,13 @@ function fan({ needed, curves, sampled, epochs }, theme) {
   const all = Array.from({ length: curves.length / count }, (_, seed) =>
     curves.subarray(seed * count, (seed + 1) * count),
   );
+  const typical = all.map((curve) => curve[0]).sort((a, b) => a - b)[all.length >> 1] || 1;
+  /** @param {number} loss A diverging one leaves the chart, but SVG cannot place a huge number. */
+  const height = (loss) => Math.min(loss, 1000 * typical).toPrecision(3);
   /** @param {number} seed A start that has learned stops there. */
   const points = (seed) =>
     sampled
-      .map(
-        (epoch, at) => `${Math.min(epoch, needed[seed] || epochs)},${all[seed][at].toPrecision(3)}`,
-      )
+      .map((epoch, at) => `${Math.min(epoch, needed[seed] || epochs)},${height(all[seed][at])}`)
       .filter((_, at) => at === 0 || sampled[at - 1] < (needed[seed] || epochs));
   /** @param {boolean} learned */
   const lines = (learned) =>
@@ -78,7 +79,6 @@ function fan({ needed, curves, sampled, epochs }, theme) {
       .filter((seed) => needed[seed] > 0 === learned)
       .map((seed) => `M${points(seed).join("L")}`)
       .join("");
-  const typical = all.map((curve) => curve[0]).sort((a, b) => a - b)[all.length >> 1] || 1;
   return {
     extent: [epochs, Number((1.3 * typical).toPrecision(1))],
     shapes: [stroke(lines(false), theme.classes[0], 0.6), stroke(lines(true), theme.positive, 0.6)],

@@ -103,3 +103,13 @@ def test_every_lesson_opens_from_the_list_at_its_own_link(open_tab):
         tab.choose("Lessons", name)
         expect(tab.page.locator("#caption")).to_contain_text(lesson.task)
         tab.expect_fragment(f"lesson={name}")
+
+
+def test_starts_that_diverge_are_drawn_without_an_error(open_tab):
+    tab = open_tab("data=plane&layers=&batch=full&rate=0.5&init=zeros&samples=20")
+    view(tab, "Many starts")
+    tab.choose("Starts", "20")
+    tab.press("Train them")
+    expect(tab.page.locator("#starts-summary")).to_contain_text("0 of 20 learned")
+    expect(tab.page.locator("#starts-fan-figure .shapelayer path[d*=L]")).not_to_have_count(0)
+    assert tab.faults == []
