@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from playground.run.declaration import as_text
-from playground.run.playback import Playback
-from playground.run.settings import Settings
+from playground.experiment.declaration import as_text
+from playground.experiment.playback import Playback
+from playground.experiment.settings import Settings
 
 PAGE = Path(__file__).with_name("address.md")
 

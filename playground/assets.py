@@ -6,6 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, select_autoescape
 
+from playground.palette import scales_as_css
+
 _PACKAGE = Path(__file__).parent
 # A wheel holds static/ and templates/ inside the package; a checkout, beside it.
 ROOT = _PACKAGE if (_PACKAGE / "static").is_dir() else _PACKAGE.parent
@@ -33,7 +35,8 @@ _SHEETS = (
 @cache
 def style() -> str:
     """Pages hold it inline, so that their first paint waits for no request."""
-    return "".join((STATIC / f"css/{name}.css").read_text("utf-8") for name in _SHEETS)
+    sheets = [(STATIC / f"css/{name}.css").read_text("utf-8") for name in _SHEETS]
+    return "".join(sheets) + scales_as_css(sheets[0])
 
 
 @cache

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground.data.dataset import Dataset
-from playground.data.own_rows import encoding_of, own_dataset
+from playground.data.own import ArrayData, OwnData, own_dataset
 from playground.data.scaling import (
     PLAIN,
     UNCHANGED,
@@ -19,12 +19,13 @@ from playground.data.scaling import (
     centre_and_scale,
     is_far,
 )
-from playground.engine.kernels import Rows
-from playground.engine.memory import Floats
-from playground.run.assembly import fresh_model
-from playground.run.diary import Diary
-from playground.run.presets import usual_rate
-from playground.run.run import Run
+from playground.data.tasks import REGRESSION
+from playground.experiment.assembly import fresh_model
+from playground.experiment.checkpoints import CheckpointLog
+from playground.experiment.presets import usual_rate
+from playground.experiment.run import Run
+from playground.nn.compiled.kernels import Rows
+from playground.nn.compiled.memory import Floats
 
 _LARGEST_PLAIN, _SMALLEST_PLAIN, _MOST_PLAIN_ENERGY = 1.5, 0.2, 10
 _OUTGROWN = 6
@@ -68,7 +69,7 @@ def _wanted_scaling(run: Run, raw: Rows) -> Scaling:
 
 
 def _has_free_targets(run: Run) -> bool:
-    return run.dataset.task == "values" and run.model.output == "linear"
+    return run.dataset.task is REGRESSION and run.model.output == "linear"
 
 
 def _can_keep(run: Run) -> bool:
@@ -82,11 +83,11 @@ def _mapped(rows: Rows, scaling: Scaling) -> Rows:
     return Rows(scaling.inputs.apply(rows.inputs), scaling.targets.apply(rows.targets))
 
 
-def _with_scaling(raw: Dataset, scaling: Scaling, earlier: Dataset | None) -> Dataset:
+def _with_scaling(raw: OwnData, scaling: Scaling, earlier: Dataset | None) -> OwnData:
     """`earlier` is the data set that it has trained on so far, whose range stays familiar."""
-    encoding, train = raw.encoding, _mapped(raw.train, scaling)
+    encoding, train = raw.known_encoding, _mapped(raw.train, scaling)
     if scaling is not raw.scaling and not (scaling.is_plain and raw.scaling.is_plain):
-        encoding = encoding_of(raw).with_scaling(scaling)
+        encoding = raw.encoding.with_scaling(scaling)
     bounds = earlier.bounds if earlier else None
     if earlier and bounds is not None and scaling is not earlier.scaling:
         bounds = scaling.inputs.apply(earlier.scaling.inputs.undo(bounds))
@@ -95,10 +96,10 @@ def _with_scaling(raw: Dataset, scaling: Scaling, earlier: Dataset | None) -> Da
         bounds = own if bounds is None else np.sort([*bounds, *own], axis=0)[[0, -1]]
     if encoding and encoding.origin:
         return own_dataset(encoding, train, raw.test and _mapped(raw.test, scaling), bounds=bounds)
-    return Dataset(train, raw.task, features=raw.features, encoding=encoding, bounds=bounds)
+    return ArrayData(train, raw.task, None, raw.features, bounds, known_encoding=encoding)
 
 
-def _raw_rows(dataset: Dataset) -> Dataset:
+def _raw_rows(dataset: OwnData) -> OwnData:
     inverse = Scaling(*(each.inverse() for each in dataset.scaling))
     test = dataset.test and _mapped(dataset.test, inverse)
     return replace(dataset, train=_mapped(dataset.train, inverse), test=test)
@@ -107,8 +108,8 @@ def _raw_rows(dataset: Dataset) -> Dataset:
 class RawWeights:
     """Keeps the model that a caller sees, and may write to, in step with the one that trains."""
 
-    def __init__(self, run: Run, diary: Diary) -> None:
-        self._run, self._diary = run, diary
+    def __init__(self, run: Run, past: CheckpointLog) -> None:
+        self._run, self._past = run, past
         self.model = run.model
         self._given_out = run.model.memory.parameters[:0]
         self.refresh()
@@ -133,25 +134,26 @@ class RawWeights:
         if self.model is not run.model and not np.array_equal(parameters, self._given_out):
             run.model.load(run.dataset.scaling.unfold(self.model.layers))
             self._given_out = parameters.copy()
+        run.note_weights_changed()
 
-    def use_rows(self, raw: Dataset, *, may_rescale: bool = True) -> None:
+    def use_rows(self, raw: OwnData, *, may_rescale: bool = True) -> None:
         """Give the run these rows, scaled as suits them. A trained network keeps its answers."""
         run = self._run
         self._rescale(raw, _wanted_scaling(run, raw.train) if may_rescale else run.dataset.scaling)
 
     def drop_scaling(self) -> None:
-        if not self._run.dataset.scaling.is_plain:
-            self._rescale(_raw_rows(self._run.dataset), PLAIN)
+        if (own := self._run.own_data) and not own.scaling.is_plain:
+            self._rescale(_raw_rows(own), PLAIN)
 
     def review(self) -> None:
         """Before training on the rows that it has, whose scaling may no longer suit it."""
-        run = self._run
+        run, own = self._run, self._run.own_data
         if not run.scales_arrays:
             self.drop_scaling()
-        elif run.dataset.scaling.is_plain and not _wanted_scaling(run, run.dataset.train).is_plain:
-            self.use_rows(run.dataset)
+        elif own and own.scaling.is_plain and not _wanted_scaling(run, own.train).is_plain:
+            self.use_rows(own)
 
-    def _rescale(self, raw: Dataset, scaling: Scaling) -> None:
+    def _rescale(self, raw: OwnData, scaling: Scaling) -> None:
         run, old = self._run, self._run.dataset.scaling
         dataset = _with_scaling(raw, scaling, run.dataset if run.trainer.started else None)
         is_changed = scaling is not old and not (scaling.is_plain and old.is_plain)
@@ -165,12 +167,14 @@ class RawWeights:
                         layers[at] = weights, biases
             model = self.model if scaling.is_plain else run.model.copy()
             model.load(layers)
-            model.switch_off(run.flow.off)
-            run.trainer.use_model(model)
-            self._diary.checkpoints.clear()  # Their weights were for other scales.
+            run.use_model(model, run.weights_from, run.off)
+            self._past.head = None  # The earlier weights were for other scales.
         run.use_rows(dataset)
         if is_changed:
-            run.suggest(_suited_settings(run))
+            free = {
+                name: it for name, it in _suited_settings(run).items() if name not in run.chosen
+            }
+            run.configure(free, is_chosen=False)
             self.refresh()
 
 
@@ -179,7 +183,7 @@ def _suited_settings(run: Run) -> dict[str, object]:
     settings, dataset = run.settings, run.dataset
     if dataset.scaling.is_plain or "optimizer" in run.chosen:
         optimizer = settings.optimizer if "optimizer" in run.chosen else "sgd"
-        rate = usual_rate(settings.changed({"optimizer": optimizer}), dataset.task)
+        rate = usual_rate(settings.changed({"optimizer": optimizer}), dataset)
         return {"optimizer": optimizer, "learning_rate": rate, "batch_size": 10}
     is_wide = max(run.model.sizes) > 32
     return {

@@ -2,17 +2,17 @@
 
 import { find } from "draw/dom";
 import { startPage } from "page";
-import { mount as classes } from "panels/classes";
-import { mount as confusion } from "panels/confusion";
-import { mount as curve } from "panels/curve";
-import { mount as figures } from "panels/figures";
-import { mount as fit } from "panels/fit";
-import { mount as importance } from "panels/importance";
-import { mount as network } from "panels/network";
+import { mount as curve } from "panels/analysis/curve";
+import { mount as network } from "panels/diagram/network";
 import { mount as player } from "panels/player";
-import { mount as scores } from "panels/scores";
-import { mount as surface } from "panels/surface";
-import { mount as table } from "panels/table";
+import { mount as classes } from "panels/results/classes";
+import { mount as confusion } from "panels/results/confusion";
+import { mount as figures } from "panels/results/figures";
+import { mount as fit } from "panels/results/fit";
+import { mount as importance } from "panels/results/importance";
+import { mount as scores } from "panels/results/scores";
+import { mount as surface } from "panels/results/surface";
+import { mount as table } from "panels/results/table";
 import { replay } from "sources/recording";
 
 /** @param {string} id The element that holds gzipped bytes as base64. */

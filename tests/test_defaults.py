@@ -12,7 +12,7 @@ import pytest
 from sklearn import datasets, metrics
 
 from playground import LearningWarning, Network
-from playground.insight.tuning import tuned
+from playground.analysis.tuning import tuned
 from tests.support.tables import columns_csv, prepared
 
 RANDOM = np.random.RandomState(5)

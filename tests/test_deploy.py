@@ -13,7 +13,7 @@ from urllib.request import urlopen
 import pytest
 import yaml
 
-from playground.web.hosting import PUBLIC_LIMITS
+from playground.server.hosting import PUBLIC_LIMITS
 from tests.support.client import Client
 from tests.support.server import Server, free_port
 
@@ -57,7 +57,7 @@ def test_what_the_image_copies_builds_compiles_and_serves_as_compose_sets_it_up(
     ):
         assert "Compiling" not in server.output
         assert urlopen(f"{server.url}static/only-here.txt").read() == b"from the wheel"
-        assert b"/static/panels/network.js" in urlopen(server.url).read()
+        assert b"/static/panels/diagram/network.js" in urlopen(server.url).read()
         client.command("open")
         assert "until you delete it" in client.share(short=True)["promise"]
     assert (tmp_path / "links.sqlite").exists()

@@ -17,7 +17,7 @@ def test_it_learns_xor_exactly_as_the_page_does():
     net, run = Network(inputs=2, outputs=1, hidden=[4]), play(run_at())
     history = net.train(XOR_X, XOR_Y, epochs=run.epoch)
     np.testing.assert_array_equal(parameters(net), parameters(run.model))
-    assert history.tolist() == run.curve.spans().mean[1:].tolist()
+    assert history.tolist() == run.curves()[0].spans().mean[1:].tolist()
     assert net.predict(XOR_X).shape == (4, 1)
     assert net.classify(XOR_X).tolist() == [0, 1, 1, 0]
 
@@ -202,3 +202,37 @@ def test_adam_brings_a_rate_that_suits_it_unless_one_was_chosen():
     chosen = Network(2, 1, [4])
     chosen.train(XOR_X, XOR_Y, 0, learning_rate=0.5)
     assert (first_step(Network(2, 1, [4])), first_step(chosen)) == pytest.approx((0.01, 0.5), 1e-3)
+
+
+def reloaded(net, folder):
+    net.save(folder / "net.nnp")
+    return Network.load(folder / "net.nnp")
+
+
+@pytest.mark.parametrize("given", [{}, {"learning_rate": 0.5}, {"l2": 0.1}])
+def test_saving_does_not_change_which_rate_an_optimiser_brings(given, tmp_path):
+    net = Network(2, 1, **given)
+    for each in reloaded(net, tmp_path), net:
+        each.set(optimizer="adam")
+        assert each.settings["learning_rate"] == given.get("learning_rate", 0.01)
+
+
+def test_a_bias_cannot_be_set_while_biases_are_off():
+    net = Network(2, 1, biases=False)
+    before = net.predict(XOR_X)
+    with pytest.raises(InputError, match="Biases are off"):
+        net.biases[0] = [3]
+    net.biases[0][:] = 3
+    with pytest.raises(InputError, match="Biases are off"):
+        net.predict(XOR_X)
+    np.testing.assert_array_equal(net.predict(XOR_X), before)
+
+
+def test_a_saved_curve_starts_at_the_true_loss_or_has_no_point(tmp_path):
+    net = Network(2, 1)
+    net.weights[0] = [[1], [-1]]
+    assert reloaded(net, tmp_path)._run.curves()[0].count == 0
+    net.train(XOR_X, XOR_Y, epochs=0)
+    chances = net.predict(XOR_X)[:, 0]
+    loss = -np.log(np.where(XOR_Y, chances, 1 - chances)).mean()
+    assert reloaded(net, tmp_path)._run.curves()[0].spans().mean == pytest.approx([loss])

@@ -165,3 +165,19 @@ def test_the_first_format_of_a_saved_table_network_still_opens():
     assert (net.epoch, net.layer_sizes) == (40, (5, 4, 3))
     assert net.classify(FRAME).tolist() == FRAME["fruit"].tolist()
     assert net.train(epochs=1)[0] < 0.1
+
+
+@pytest.mark.parametrize(("first", "last"), [("adam", "sgd"), ("sgd", "adam")])
+def test_an_optimisers_rate_does_not_depend_on_the_order_of_calls(first, last, tmp_path):
+    path = write(tmp_path, fruit())
+    changed = Network.from_table(path, optimizer=first)
+    changed.set(optimizer=last)
+    rate = Network.from_table(path, optimizer=last).settings["learning_rate"]
+    assert changed.settings["learning_rate"] == rate
+
+
+def test_in_a_network_from_format_1_only_an_unusual_rate_counts_as_chosen():
+    for name, optimizer, rate in ("arrays-1", "momentum", 0.05), ("table-1", "sgd", 0.03):
+        net = Network.load(Path(__file__).parent / "fixtures" / f"{name}.nnp")
+        net.set(optimizer=optimizer)
+        assert net.settings["learning_rate"] == rate

@@ -14,8 +14,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 from playground import InputError, Network
-from playground.frames import parts
-from playground.frames.view import View
+from playground.views import parts
+from playground.views.view import View
 from tests.support.examples import run_at
 from tests.support.tables import as_csv, columns_csv, fruit
 
@@ -168,7 +168,7 @@ def test_a_network_of_bare_arrays_goes_by_place_until_it_meets_names(tmp_path):
 def test_a_tie_is_decided_alike_in_the_accuracy_and_the_confusion_matrix():
     run = run_at("data=circle&init=zeros")
     [[right, _], [_, also_right]] = parts.answers(run, View())["confusion"]
-    assert run.tallies()[1].right == right + also_right > 100
+    assert run.metrics()[1].right == right + also_right > 100
 
 
 def exported(net, folder, frame, numbers):

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from playground.data.encoding import Task
-from playground.engine.kernels import Rows
-from playground.engine.memory import Floats
+from playground.data.tasks import MULTICLASS, REGRESSION, Task
 from playground.errors import InputError, refusal
+from playground.nn.compiled.kernels import Rows
+from playground.nn.compiled.memory import Floats
 
 
 def read_inputs(given: ArrayLike, width: int, dtype: type = np.float32) -> Floats:
@@ -39,7 +39,7 @@ def read_rows(
     wanted = _numbers("y", targets, dtype)
     is_column = wanted.shape in ((count,), (count, 1))
     low = -1 if output == "tanh" else 0
-    if is_column and task == "classes":
+    if is_column and task is MULTICLASS:
         is_class = np.isin(wanted, np.arange(width))
         _require("y", wanted, is_class, f"a class number from 0 to {width - 1}")
         return Rows(
@@ -50,14 +50,14 @@ def read_rows(
             f"y has shape {wanted.shape}, but X's {count} rows and this network's outputs "
             f"need ({count}, {width})."
         )
-    if task != "values":
+    if task.has_classes:
         allowed = (
             f'from {low} to 1 (write labels as {low} and 1; for quantities, use task="regression")'
         )
         _require("y", wanted, (wanted >= low) & (wanted <= 1), allowed)
-    if task != "values" and output == "tanh" and set(np.unique(wanted)) == {0, 1}:
+    if task.has_classes and output == "tanh" and set(np.unique(wanted)) == {0, 1}:
         raise InputError("y holds 0 and 1, but a tanh output's labels are -1 and 1. Use 2 * y - 1.")
-    if task == "values" and output != "linear":
+    if task is REGRESSION and output != "linear":
         allowed = f"from {low} to 1, which is all that a {output} output can give"
         _require("y", wanted, (wanted >= low) & (wanted <= 1), allowed)
     if output == "softmax":

@@ -1,42 +1,32 @@
-"""A data set: rows to learn from, rows held back, and how to show them."""
+"""A data set: rows to learn from, rows to test on, and how to show them.
+
+Each kind of data is a subclass. The built-in kinds are here, and people's own are in `own.py`.
+"""
 
 import sys
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.encoding import Encoding, Origin, Task
-from playground.data.features import encode
+from playground.data.encoding import Encoding, Origin
+from playground.data.features import FEATURES, encode, raw_names
 from playground.data.scaling import PLAIN, Scaling
 from playground.data.tables.choices import digest_of
-from playground.engine.kernels import Rows
-from playground.engine.losses import SQUARED
-from playground.engine.memory import Floats
+from playground.data.tasks import MULTICLASS, Task
+from playground.nn.compiled.kernels import Rows
+from playground.nn.compiled.memory import Floats
+from playground.nn.losses import SQUARED
 
 TRAIN, TEST, UNKNOWN = 0, 1, 2
 
-MOST_SCORED = 5000
-"""Of a table's training rows, and of its test rows. Scoring cannot be paused, so must be brief."""
 
-
-class Recipe(NamedTuple):
-    """The settings from which built-in data is made."""
-
-    bits: int = 3
-    table: str = "0,1,1,?"
-    points: str = ""
-    fuzzy: bool = False
-    features: tuple[str, ...] = ("x", "y")
-    noise: float = 0
-    samples: int = 500
-    split: int = 50
-    data_seed: int = 0
-
-
-class Source(NamedTuple):
+class Plot(NamedTuple):
     """Data as it is drawn: before any input features or, for one's own rows, on a plane."""
 
     raw: Floats
@@ -49,43 +39,66 @@ class Source(NamedTuple):
     output_names: tuple[str, ...]
     view: tuple[float, float]
     ticks: tuple[float, ...]
-    is_truth_table: bool = False
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(ABC):
     train: Rows
     task: Task
     test: Rows | None = None
-    source: Source | None = None
     features: tuple[str, ...] = ()
     """What the network's inputs are made of; if empty, the raw inputs themselves."""
-    encoding: Encoding | None = None
-    plane: Floats | None = None
     bounds: Floats | None = None
-    """Only one's own rows have these three. Past `bounds`, an input is unlike any trained on."""
-    travels: bool = False
-    """Its rows came inside a snapshot, so there is no file to get them from again."""
+    """(2, inputs). Past these, an input is unlike any that the network has trained on."""
 
-    def encode(self, raw: Floats) -> Floats:
-        """The network's inputs at these places of the source."""
-        if self.plane is None:
-            return encode(raw, self.features)
-        return np.asarray(self.plane[0] + raw @ self.plane[1:], np.float32)
+    most_scored: ClassVar[int] = sys.maxsize
+    """The most training rows, and test rows, on which the loss is taken after each epoch."""
+    row_noun: ClassVar[str] = "rows"
 
     @property
-    def is_builtin(self) -> bool:
-        return bool(self.source and not self.encoding)
+    @abstractmethod
+    def plot(self) -> Plot: ...
 
     @property
-    def table_encoding(self) -> Encoding | None:
-        """Its encoding, if its rows were read as a table and not given as arrays."""
-        return self.encoding if self.encoding and self.encoding.origin else None
+    def has_surface(self) -> bool:
+        """Whether a map of the answers over two inputs says anything."""
+        return True
+
+    def inputs_at(self, places: Floats) -> Floats:
+        """The network's inputs at these places on the plot."""
+        return encode(places, self.features)
+
+    @property
+    def input_names(self) -> Sequence[str]:
+        return self.encoding.input_names
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        """What the network's inputs and outputs stand for."""
+        inputs, outputs = self.widths
+        names = [FEATURES[name].label for name in self.features]
+        return Encoding.plain(names or [f"x{at + 1}" for at in range(inputs)], outputs, self.task)
+
+    @property
+    def raw_encoding(self) -> Encoding:
+        """The encoding of the values that a person gives, before any input features."""
+        names = raw_names(self.features)
+        return Encoding.plain(names, self.widths[1], self.task) if names else self.encoding
 
     @property
     def origin(self) -> Origin | None:
         """The table that its rows were read from, if any."""
-        return self.encoding.origin if self.encoding else None
+        return None
+
+    @property
+    def scaling(self) -> Scaling:
+        """What has been done to a caller's arrays to help training."""
+        return PLAIN
+
+    @property
+    def widths(self) -> tuple[int, int]:
+        """The number of the network's inputs, and of its outputs."""
+        return self.train.inputs.shape[1], self.train.targets.shape[1]
 
     @property
     def has_rows(self) -> bool:
@@ -94,27 +107,23 @@ class Dataset:
     @property
     def row_bytes(self) -> int:
         """Built-in rows are shared and can be made again, so they count for nothing."""
-        parts = () if self.is_builtin else (*self.train, *(self.test or ()))
-        return sum(each.nbytes for each in parts)
+        return 0
 
     @property
     def digest(self) -> str:
-        """Of the file that it came from, if any."""
+        """The checksum of the file that it came from, if any."""
         return self.origin.digest if self.origin else ""
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the encoded rows themselves."""
+        """The checksum of the encoded rows themselves."""
         return digest_of(b"".join(each.tobytes() for each in (*self.train, *(self.test or ()))))
 
-    def is_like(self, other: "Dataset") -> bool:
-        """Whether both are one's own rows, under the same columns and scales."""
-        own, others = self.encoding, other.encoding
-        return bool(own and others and (own.inputs, own.targets) == (others.inputs, others.targets))
-
-    @property
-    def most_scored(self) -> int:
-        return MOST_SCORED if self.table_encoding else sys.maxsize
+    @cached_property
+    def quick_checksum(self) -> int:
+        """A checksum of the training rows that is cheap enough to take before every training."""
+        inputs, targets = map(np.ascontiguousarray, self.train)
+        return zlib.crc32(targets.data, zlib.crc32(inputs.data))
 
     @cached_property
     def scored(self) -> list[Rows]:
@@ -123,14 +132,10 @@ class Dataset:
         return [Rows(*(each[: self.most_scored] for each in rows)) for rows in parts]
 
     @property
-    def is_truth_table(self) -> bool:
-        return bool(self.source and self.source.is_truth_table)
-
-    @property
     def rows_to_learn(self) -> int:
         """How many training rows must be close to their targets for it to count as learned."""
         count = len(self.scored[0].inputs)
-        return count if self.is_truth_table else count - count // 20
+        return count - count // 20
 
     @cached_property
     def mean_target(self) -> NDArray[np.float64]:
@@ -148,21 +153,46 @@ class Dataset:
 
     def constant_loss(self, rows: Rows, loss: int) -> float:
         """The loss on these rows of always answering the training rows' mean target."""
-        targets, usual = rows.targets.astype(np.float64), self.mean_target
+        targets, usual = rows.targets.astype(np.float64), self.mean_target[None]
         if loss == SQUARED:
             return float((np.square(targets - usual) * self.loss_scales).sum(axis=1).mean()) / 2
-        usual = usual.clip(1e-7, 1 - 1e-7)
-        losses = -targets * np.log(usual)
-        if self.task != "classes":
-            losses -= (1 - targets) * np.log1p(-usual)
-        return float(losses.sum(axis=1).mean())
-
-    @property
-    def scaling(self) -> Scaling:
-        """What has been done to a caller's arrays to help training."""
-        return self.encoding.scaling if self.encoding and self.encoding.is_of_arrays else PLAIN
+        wanted, given = map(self.task.probabilities, (targets, usual.clip(1e-7, 1 - 1e-7)))
+        return float(-(wanted * np.log(given)).sum(axis=1).mean())
 
     @property
     def loss_scales(self) -> NDArray[np.float64]:
-        """For each output: what puts its squared error back into the caller's units."""
+        """For each output, the factor that puts its squared error back into the caller's units."""
         return np.square(self.scaling.targets.scale)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BuiltinData(Dataset):
+    """Data that is made from a run's settings, so that nothing need store its rows."""
+
+    all_rows: Plot
+
+    @property
+    def plot(self) -> Plot:
+        return self.all_rows
+
+
+class Points(BuiltinData):
+    row_noun = "points"
+
+
+class TruthTable(BuiltinData):
+    @property
+    def has_surface(self) -> bool:
+        return self.task is not MULTICLASS
+
+    @property
+    def input_names(self) -> Sequence[str]:
+        return self.plot.names
+
+    @property
+    def raw_encoding(self) -> Encoding:
+        return Encoding.plain(self.plot.names, self.widths[1], self.task)
+
+    @property
+    def rows_to_learn(self) -> int:
+        return len(self.train.inputs)

@@ -18,9 +18,7 @@ from pydantic import (
 
 from playground.data.scaling import Affine, Scaling
 from playground.data.tables.choices import Choices, DecimalMark
-
-Task = Literal["flags", "classes", "values"]
-"""Each output is a yes or no; or the greatest output is the answer; or outputs are quantities."""
+from playground.data.tasks import BINARY, MULTICLASS, REGRESSION, StoredTask, Task
 
 DateForm = Literal["year-first", "day-first", "month-first", "time"]
 Cycle = Literal["year", "week", "day"]
@@ -130,7 +128,7 @@ class Origin(_Frozen):
 class Encoding(_Frozen):
     inputs: Annotated[tuple[Column, ...], Field(min_length=1)]
     targets: Annotated[tuple[Column, ...], Field(min_length=1)]
-    task: Task
+    task: StoredTask
     origin: Origin | None = None
     """None for a network that was given arrays."""
     is_of_arrays: bool = False
@@ -142,7 +140,7 @@ class Encoding(_Frozen):
     def plain(cls, names: Sequence[str], outputs: int, task: Task) -> Self:
         """For arrays, which go in and come out as they are."""
         targets: list[Column] = [Numbers(name=f"y{at + 1}") for at in range(outputs)]
-        if task == "classes" or (task == "flags" and outputs == 1):
+        if task is MULTICLASS or (task is BINARY and outputs == 1):
             labels = tuple(map(str, range(max(2, outputs))))
             targets = [Categories(name="y", values=labels, are_numbers=True)]
         elif outputs == 1:
@@ -153,14 +151,14 @@ class Encoding(_Frozen):
     @model_validator(mode="after")
     def _suits_its_task(self) -> Self:
         labelled = [each for each in self.targets if isinstance(each, Categories)]
-        counts = {"flags": (2,), "values": (), "classes": range(2, 10**6)}[self.task]
+        counts = {BINARY: (2,), REGRESSION: (), MULTICLASS: range(2, 10**6)}[self.task]
         fits = all(
             len(each.values) in counts and len(each.originals) in (0, len(each.values))
             for each in labelled
         )
         is_single = len(labelled) == len(self.targets) == 1
         if not (fits and len(labelled) in (0, len(self.targets))) or (
-            self.task == "classes" and not is_single
+            self.task is MULTICLASS and not is_single
         ):
             raise ValueError("The targets do not suit the task.")
         return self
@@ -177,11 +175,6 @@ class Encoding(_Frozen):
         )
 
     @property
-    def outputs_that_suit(self) -> tuple[str, ...]:
-        """A table's classes are 0 and 1, and its values have no bounds."""
-        return ("linear",) if self.task == "values" else ("sigmoid", "softmax")
-
-    @property
     def classes(self) -> tuple[str, ...]:
         """Of the one target. Several targets have none in common."""
         [first, *others] = self.targets
@@ -194,7 +187,7 @@ class Encoding(_Frozen):
     @property
     def output_names(self) -> list[str]:
         """Of two classes, the one output is the chance of the second."""
-        if self.task == "classes":
+        if self.task is MULTICLASS:
             return list(self.classes)
         return [column.units[-1] for column in self.targets]
 
@@ -243,7 +236,7 @@ class Encoding(_Frozen):
         )
 
     def class_names(self, output: str) -> tuple[str, ...]:
-        return ("-1", "1") if self.task == "flags" and output == "tanh" else self.classes
+        return ("-1", "1") if self.task is BINARY and output == "tanh" else self.classes
 
     @cached_property
     def spans(self) -> list[slice]:
@@ -266,14 +259,3 @@ def date_text(column: Numbers) -> str:
 
 def _affine(columns: list[Numbers]) -> Affine:
     return Affine(*np.array([(each.centre, each.scale) for each in columns] or [(0.0, 1.0)]).T)
-
-
-def winners(task: Task, outputs: NDArray[Any], output: str = "sigmoid") -> NDArray[np.int64]:
-    """Each row's class, from 0; or, for several independent outputs, each one's 0 or 1.
-
-    A tie goes to the earlier class, here as in the engine's grades.
-    """
-    if task == "classes":
-        return np.asarray(outputs.argmax(axis=1), np.int64)
-    sides = (outputs > (0 if output == "tanh" else 0.5)).astype(np.int64)
-    return sides[:, 0] if outputs.shape[1] == 1 else sides

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.engine.memory import Floats
+from playground.nn.compiled.memory import Floats
 
 
 class Feature(NamedTuple):

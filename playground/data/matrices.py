@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from playground.engine.memory import Floats
 from playground.errors import InputError, refusal
+from playground.nn.compiled.memory import Floats
 
 _LONGEST = 1_000_000
 

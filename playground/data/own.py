@@ -1,87 +1,145 @@
-"""Data that people make in the page. It is kept as text, so that an address can hold it."""
+"""People's own rows as data sets: a table that was read, or a Python program's arrays."""
 
-import re
-import string
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.errors import InputError, refusal
+from playground.data.dataset import TEST, TRAIN, Dataset, Plot
+from playground.data.encoding import Encoding, Numbers, Origin
+from playground.data.scaling import FEW_ROWS, PLAIN, Scaling, blurred, bounds_of, is_far
+from playground.nn.compiled.kernels import Rows
+from playground.nn.compiled.memory import Floats
+from playground.pca import principal_axes
 
-MAX_TABLE_INPUTS = MAX_TABLE_OUTPUTS = 6
-MAX_POINTS = 600
-CLASSES = 4
+COLOURED_CLASSES = 4
+"""The most classes that a surface can tell apart by colour."""
 
-TABLE_FORM = (
-    f"2, 4, 8, 16, 32 or 64 rows' targets between commas, each ? or up to {MAX_TABLE_OUTPUTS} "
-    "digits 0 and 1, all of one length"
-)
-POINTS_FORM = f"up to {MAX_POINTS} points of three characters each, as the page writes them"
-
-_DIGITS = string.ascii_letters + string.digits + "-_"
-_STEPS = 241  # From -6 to 6 in twentieths.
-_ERASER_REACH = 0.6
+_MOST_POINTS = 400
 
 
-def read_table(text: str) -> list[str]:
-    """Each row's targets, in counting order, with a `?` for each output of an unknown row."""
-    rows = text.split(",")
-    width = max(map(len, rows))
-    rows = ["?" * width if row == "?" else row for row in rows]
-    has_all_rows = len(rows) in {2**bits for bits in range(1, MAX_TABLE_INPUTS + 1)}
-    is_regular = all(re.fullmatch(rf"[01]{{{width}}}|\?{{{width}}}", row) for row in rows)
-    if not (has_all_rows and is_regular and 1 <= width <= MAX_TABLE_OUTPUTS):
-        raise refusal("table", text, TABLE_FORM)
-    return rows
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OwnData(Dataset):
+    """It may have no rows, since they stay behind when a network is saved or shared."""
+
+    known_encoding: Encoding | None = None
+    known_plane: Floats | None = None
+    """If either of these is not given, it is worked out when it is first needed."""
+    is_embedded: bool = False
+    """Its rows came inside a snapshot, so there is no file to get them from again."""
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return self.known_encoding or super().encoding
+
+    @property
+    def scaling(self) -> Scaling:
+        known = self.known_encoding
+        return known.scaling if known and known.is_of_arrays else PLAIN
+
+    @property
+    def has_surface(self) -> bool:
+        is_flat = len(self.encoding.inputs) == 2 and self.encoding.has_own_axes
+        return is_flat and 0 < len(self.encoding.classes) <= COLOURED_CLASSES
+
+    @property
+    def row_bytes(self) -> int:
+        return sum(each.nbytes for each in (*self.train, *(self.test or ())))
+
+    @cached_property
+    def plane(self) -> Floats:
+        """Where maps are drawn: the middle, then the steps from there to the right edge and top."""
+        if self.known_plane is not None:
+            return self.known_plane
+        inputs, width = self.train.inputs, self.widths[0]
+        sample: NDArray[Any] = inputs[:: 1 + len(inputs) // _MOST_POINTS]
+        sample = sample if len(sample) else np.eye(2, width) * 2 - 1
+        if len(sample) < FEW_ROWS:
+            sample = blurred(sample)
+        middle = sample.mean(axis=0, dtype=np.float64)
+        centred = sample - middle
+        axes = np.eye(width) if self.encoding.has_own_axes else principal_axes(centred)[0]
+        along = centred @ axes.T
+        spread = np.where(along.std(axis=0) > 0, along.std(axis=0), 1)
+        # In half deviations, so that the edges give away no single row.
+        reach = np.minimum(np.ceil(2 * np.abs(along).max(axis=0) / spread + 0.3) / 2, 4) * spread
+        return np.vstack([middle, axes * reach[:, None]]).clip(-1e30, 1e30).astype(np.float32)
+
+    @cached_property
+    def plot(self) -> Plot:
+        shown = [(role, rows) for role, rows in ((TRAIN, self.train), (TEST, self.test)) if rows]
+        inputs, targets = (
+            np.vstack([rows[side][:_MOST_POINTS] for _, rows in shown]) for side in range(2)
+        )
+        return Plot(
+            place_on(self.plane, inputs),
+            targets,
+            np.array([role for role, rows in shown for _ in rows.inputs[:_MOST_POINTS]], np.uint8),
+            tuple(self.input_names) if self.encoding.has_own_axes else ("across", "up"),
+            tuple(self.encoding.output_names),
+            view=(-1, 1),
+            ticks=(0,),
+        )
+
+    def inputs_at(self, places: Floats) -> Floats:
+        return np.asarray(self.plane[0] + places @ self.plane[1:], np.float32)
 
 
-def with_target(text: str, row: int, output: int | None) -> str:
-    """Flip one target or, with no `output`, whether the row is known."""
-    rows = read_table(text)
-    width = len(rows[0])
-    if not (0 <= row < len(rows) and 0 <= (output or 0) < width):
-        raise InputError(f"The table has {len(rows)} rows and {width} outputs, counted from 0.")
-    if "?" in rows[row]:
-        rows[row] = "0" * width
-    elif output is None:
-        rows[row] = "?" * width
-    else:
-        rows[row] = rows[row][:output] + "10"[int(rows[row][output])] + rows[row][output + 1 :]
-    return ",".join(rows)
+class ArrayData(OwnData):
+    """Arrays from a Python program. Every row is a training row."""
 
 
-def with_shape(text: str, inputs: int, outputs: int) -> str:
-    """A new last input repeats each row, and a new output is 0."""
-    for name, count, most in (
-        ("inputs", inputs, MAX_TABLE_INPUTS),
-        ("outputs", outputs, MAX_TABLE_OUTPUTS),
-    ):
-        if not 1 <= count <= most:
-            raise refusal(f"The number of {name}", count, f"from 1 to {most}")
-    rows = read_table(text)
-    picked = (rows[row * len(rows) >> inputs] for row in range(2**inputs))
-    return ",".join(row.ljust(outputs, "?" if "?" in row else "0")[:outputs] for row in picked)
+class TableData(OwnData):
+    """Rows that were read from a file or a data frame, whose columns have names."""
+
+    most_scored = 5000  # Scoring cannot be paused, so it has to be brief.
+
+    @property
+    def origin(self) -> Origin | None:
+        return self.encoding.origin
 
 
-def read_points(text: str) -> NDArray[np.float64]:
-    """(points, 3): x, y and class."""
-    if len(text) % 3 == 0 and len(text) <= 3 * MAX_POINTS and set(text) <= set(_DIGITS):
-        digits = np.array([_DIGITS.index(each) for each in text], int).reshape(-1, 3)
-        place, label = np.divmod(digits @ [4096, 64, 1], CLASSES)
-        if (place < _STEPS**2).all():
-            return np.column_stack([place // _STEPS / 20 - 6, place % _STEPS / 20 - 6, label])
-    raise refusal("points", text, POINTS_FORM)
+def own_dataset(
+    encoding: Encoding, train: Rows, test: Rows | None = None, bounds: Floats | None = None
+) -> OwnData:
+    if bounds is None and len(train.inputs):
+        bounds = bounds_of(train.inputs)
+    kind = TableData if encoding.origin else ArrayData
+    test = test if test and len(test.inputs) else None
+    return kind(train, encoding.task, test, bounds=bounds, known_encoding=encoding)
 
 
-def with_point(text: str, x: float, y: float, label: int | None) -> str:
-    """Add a point or, with no `label`, erase those near it."""
-    if label is None:
-        kept = np.hypot(*(read_points(text)[:, :2] - [x, y]).T) > _ERASER_REACH
-        return "".join(text[3 * at : 3 * at + 3] for at in np.flatnonzero(kept))
-    if not 0 <= label < CLASSES:
-        raise refusal("A point's class", label, f"from 0 to {CLASSES - 1}")
-    if len(text) >= 3 * MAX_POINTS:
-        raise InputError(f"A drawing holds at most {MAX_POINTS} points. Erase some first.")
-    column, row = (round((min(6, max(-6, each)) + 6) * 20) for each in (x, y))
-    number = (column * _STEPS + row) * CLASSES + label
-    return text + "".join(_DIGITS[number >> shift & 63] for shift in (12, 6, 0))
+def place_on(plane: Floats, inputs: Floats) -> Floats:
+    """Where these inputs fall on the plane, from -1 to 1 each way."""
+    steps = plane[1:].astype(np.float64)
+    places = (inputs - plane[0]) @ steps.T / np.maximum(np.square(steps).sum(axis=1), 1e-60)
+    return np.asarray(places.clip(-1e6, 1e6), np.float32)
+
+
+def far_columns(dataset: Dataset, inputs: Floats) -> dict[str, NDArray[np.bool_]]:
+    """For each column in which any is: the rows that are far outside the training range."""
+    far = is_far(dataset.bounds, inputs)
+    if not np.count_nonzero(far):
+        return {}
+    encoding = dataset.encoding
+    pairs = zip(encoding.inputs, encoding.spans, strict=True)
+    rows = {each.name: far[:, span.start] for each, span in pairs if isinstance(each, Numbers)}
+    return {name: each for name, each in rows.items() if each.any()}
+
+
+def far_note(dataset: Dataset, inputs: Floats) -> str:
+    if not (columns := far_columns(dataset, inputs)):
+        return ""
+    rows = np.flatnonzero(np.any(list(columns.values()), axis=0))
+    name = next(name for name, each in columns.items() if each[rows[0]])
+    more = f" In all, {len(rows):,} rows are that far out." if len(rows) > 1 else ""
+    return (
+        f"In row {rows[0] + 1}, {name!r} is far outside the training range, so the answer may well "
+        f"be wrong.{more}"
+    )
+
+
+def no_rows(inputs: int, outputs: int) -> Rows:
+    return Rows(np.empty((0, inputs), np.float32), np.empty((0, outputs), np.float32))

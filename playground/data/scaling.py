@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.engine.memory import Floats
-from playground.engine.model import Layer
+from playground.nn.compiled.memory import Floats
+from playground.nn.model import Layer
 
 Reals: TypeAlias = NDArray[np.float64]
 

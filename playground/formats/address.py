@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
-from playground.data.catalogue import KINDS
+from playground.data.builtin.catalogue import DATA_CHOICES
 from playground.errors import InputError, either, refusal
+from playground.experiment.assembly import conflicts
+from playground.experiment.declaration import Declared, as_text
+from playground.experiment.playback import Playback
+from playground.experiment.presets import departures, usual
+from playground.experiment.settings import Settings
 from playground.formats import tensorflow
-from playground.run.assembly import conflicts
-from playground.run.declaration import Declared, as_text
-from playground.run.playback import Playback
-from playground.run.presets import departures, usual
-from playground.run.settings import Settings
 
 MAX_LENGTH = 4000
 
@@ -42,7 +42,7 @@ class Address:
         if not self.plays:
             # Any address but a bare one opens paused.
             del values["play"]
-            values = values or {"data": str(self.settings.data)}
+            values = values or {"data": self.settings.data}
         return "&".join(f"{key}={text}" for key, text in values.items())
 
 
@@ -78,7 +78,7 @@ def parse_address(fragment: str) -> tuple[Address, list[str]]:
             problems.append(str(error))
 
     settings = usual(Settings, given[Settings]).changed(given[Settings])
-    while found := conflicts(settings, KINDS[str(settings.data)].task):
+    while found := conflicts(settings, DATA_CHOICES[settings.data].task):
         name, conflict = next(iter(found.items()))
         problems.append(str(conflict))
         del given[Settings][name]

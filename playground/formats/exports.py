@@ -4,43 +4,47 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from playground.formats.subject import Subject
-from playground.run.snapshot import snapshot
+from playground.formats.snapshot import snapshot
+from playground.formats.source import ExportSource
 
 SAVED = "nnp"
 
 
-class Export(NamedTuple):
+class ExportFormat(NamedTuple):
     label: str
     help: str
-    write: Callable[[Subject], bytes]
+    write: Callable[[ExportSource], bytes]
 
 
-def _saved(subject: Subject) -> bytes:
-    return snapshot(subject.run, with_rows=subject.with_rows)
+def _saved(source: ExportSource) -> bytes:
+    return snapshot(source.run, with_rows=source.with_rows)
 
 
-def _from(writer: str) -> Callable[[Subject], bytes]:
-    return lambda subject: resolve_name(f"{__package__}.{writer}")(subject)
+def _from(writer: str) -> Callable[[ExportSource], bytes]:
+    return lambda source: resolve_name(f"{__package__}.{writer}")(source)
 
 
 EXPORTS = {
-    SAVED: Export(
+    SAVED: ExportFormat(
         "Saved network", "Opens here, in Python and in the command, and trains on.", _saved
     ),
-    "onnx": Export("ONNX", "For other runtimes. It takes raw values.", _from("onnx_model:write")),
-    "py": Export(
+    "onnx": ExportFormat(
+        "ONNX", "For other runtimes. It takes raw values.", _from("onnx_model:write")
+    ),
+    "py": ExportFormat(
         "NumPy script",
         "Predicts, and trains on by plain backpropagation.",
         _from("script:write"),
     ),
-    "html": Export(
+    "html": ExportFormat(
         "Recording",
         "One page that replays the training, with no server.",
         _from("recording:write"),
     ),
-    "svg": Export("Diagram, SVG", "Sharp at any size.", _from("picture:write_svg")),
-    "png": Export("Diagram, PNG", "For slides and chat.", _from("picture:write_png")),
-    "csv": Export("Loss history", "The loss by epoch, for a spreadsheet.", _from("losses:write")),
+    "svg": ExportFormat("Diagram, SVG", "Sharp at any size.", _from("picture:write_svg")),
+    "png": ExportFormat("Diagram, PNG", "For slides and chat.", _from("picture:write_png")),
+    "csv": ExportFormat(
+        "Loss history", "The loss by epoch, for a spreadsheet.", _from("losses:write")
+    ),
 }
 """By the file's suffix."""

@@ -12,11 +12,11 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from playground.errors import InputError
+from playground.experiment.curve import MAX_SPANS
+from playground.experiment.playback import Playback
+from playground.experiment.run import Run
+from playground.formats.snapshot import MAX_SNAPSHOT_BYTES, snapshot
 from playground.packing import pack, unpack
-from playground.run.curve import MAX_SPANS
-from playground.run.playback import Playback
-from playground.run.run import Run
-from playground.run.snapshot import MAX_SNAPSHOT_BYTES, snapshot
 
 MAX_URL_LENGTH = 1999
 """Chat apps and mail programs pass this much on whole."""

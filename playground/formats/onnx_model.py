@@ -12,8 +12,9 @@ from onnx import TensorProto, helper, numpy_helper
 from playground.data.encoding import CYCLE_DAYS, Categories, Encoding, Numbers
 from playground.data.features import FEATURES
 from playground.data.tables.encoder import has_lookalikes
-from playground.engine.activations import ACTIVATIONS
-from playground.formats.subject import Subject
+from playground.data.tasks import BINARY, REGRESSION
+from playground.formats.source import ExportSource
+from playground.nn.activations import ACTIVATIONS
 
 _OPSET, _IR_VERSION = 20, 9  # The first to have RegexFullMatch.
 _FLOAT, _DOUBLE, _STRING = TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.STRING
@@ -145,14 +146,14 @@ def _features(graph: _Graph, raw: str, names: tuple[str, ...]) -> str:
 
 def _give_answers(graph: _Graph, outputs: str, encoding: Encoding) -> None:
     width = len(encoding.output_names)
-    if encoding.origin and encoding.task == "values":
+    if encoding.origin and encoding.task is REGRESSION:
         centre, scale = map(graph.constant, encoding.scaling.targets)
         spread = graph.add("Mul", graph.add("Cast", outputs, to=_DOUBLE), scale)
         graph.give("output", graph.add("Add", spread, centre), _DOUBLE, width)
         return
     graph.give("output", outputs, _FLOAT, width)
     if encoding.origin and encoding.classes:
-        if encoding.task == "flags":
+        if encoding.task is BINARY:
             first = graph.add("Sub", graph.constant(1, np.float32), outputs)
             outputs = graph.add("Concat", first, outputs, axis=1)
         winners = graph.add("ArgMax", outputs, axis=1, keepdims=0)
@@ -160,9 +161,9 @@ def _give_answers(graph: _Graph, outputs: str, encoding: Encoding) -> None:
         graph.give("label", labels, _STRING)
 
 
-def write(subject: Subject) -> bytes:
-    graph, encoding, run = _Graph(), subject.encoding, subject.run
-    layers = subject.layers
+def write(source: ExportSource) -> bytes:
+    graph, encoding, run = _Graph(), source.encoding, source.run
+    layers = source.layers
     if encoding.origin:
         signal = _table_inputs(graph, encoding)
     else:

@@ -1,156 +1,135 @@
-"""The diagram as a file. It is laid out for print: as tall as its layers need, with every name."""
+"""The diagram as a file, laid out as on the page but with room for every name."""
 
+import base64
 import io
 import re
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from html import escape
+from importlib.resources import files
+from itertools import accumulate
+from math import ceil
 
-import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
-from numpy.typing import NDArray
+import png
 
 from playground.assets import style
-from playground.formats.subject import Subject
-from playground.frames.maps import layer_shades
-from playground.frames.parts import unit_names
-from playground.frames.verdict import summary
-from playground.frames.view import View, check_drawable
-from playground.run.run import Run
+from playground.experiment.run import Run
+from playground.formats.source import ExportSource
+from playground.frames import Layout, Shades
+from playground.palette import RING_WIDTHS, STEPS, steps_of, themes
+from playground.views import diagram
+from playground.views.geometry import NAME_PITCH, Unit, layout, text_width
+from playground.views.maps import column_shades
+from playground.views.verdict import summary
+from playground.views.view import View, check_drawable
 
-_MOST_INPUTS, _MOST_EDGES_PER_LAYER, _LONGEST_NAME = 128, 600, 32
-_LARGEST_PITCH, _SMALLEST_PITCH, _USUAL_HEIGHT, _COLUMN_GAP = 84, 13, 600, 190
-_STRONGEST = 4
+_WIDEST_NAME, _MOST_ROWS, _COLUMN_GAP, _BORDER = 260, 128, 190, 44
 _MOST_PIXELS = 2600
+_FONT = "Source Sans Pro"
+_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
+_KEY = "Orange is negative, blue positive. Line: weight. Ring: bias. Square: the unit's output."
 
-# The first of each name is the light theme's.
-_COLOURS = dict(re.findall(r"--(\w+): (#\w{6});", style())[::-1])
-
-
-class _Column(NamedTuple):
-    x: float
-    ys: NDArray[np.float64]
-    half: float
-    pitch: float
+_PALETTE = themes(style())[0]
+_LINE_COLOURS = [f"#{colour.tobytes().hex()}" for colour in _PALETTE.lines]
 
 
-def _blend(values: NDArray[Any], middle: str) -> NDArray[np.float64]:
-    """From -1 to 1, on the page's colour scale."""
-    low, centre, high = (
-        np.array(to_rgb(_COLOURS[each])) for each in ("negative", middle, "positive")
-    )
-    ends = np.where(values[..., None] < 0, low, high)
-    return np.asarray(centre + (ends - centre) * np.abs(values[..., None]))
+def _roomy_layout(run: Run) -> Layout:
+    shape, sizes = diagram.shape(run, View()), run.model.sizes
+    rows = min(_MOST_ROWS, max(sizes[0], sizes[-1]))
+    width = max(640, _COLUMN_GAP * len(sizes))
+    for names, fraction in (shape["inputNames"], 0.4), (shape["outputNames"], 0.2):
+        name = min(_WIDEST_NAME, max(map(text_width, names))) + 16
+        width = max(width, ceil(ceil(len(names) / rows) * name / fraction))
+    height = min(600, max(300, 100 * max(sizes)))
+    return layout(shape, width, max(height, ceil(rows * NAME_PITCH) + 8), _WIDEST_NAME)
 
 
-def _strength(values: NDArray[Any]) -> NDArray[np.float64]:
-    return np.asarray(np.sign(values) * np.sqrt(np.minimum(1, np.abs(values) / _STRONGEST)))
+def _text(text: str, x: float, y: float, size: int, anchor: str = "center", more: str = "") -> str:
+    legal = re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)  # XML forbids these.
+    place = f'x="{x:.1f}" y="{y + 0.35 * size:.1f}" text-anchor="{_ANCHORS[anchor]}"'
+    return f'<text {place} font-size="{size}"{more}>{escape(legal)}</text>'
 
 
-def _draw_edges(axes: Axes, left: _Column, right: _Column, weights: NDArray[Any]) -> None:
-    chosen = np.argsort(np.abs(weights).ravel())[-_MOST_EDGES_PER_LAYER:]
-    sources, units = np.unravel_index(chosen, weights.shape)
-    along = np.linspace(0, 1, 25 if len(chosen) <= 120 else 2)
-    xs = left.x + left.half + along * (right.x - right.half - left.x - left.half)
-    rise = np.outer(right.ys[units] - left.ys[sources], along**2 * (3 - 2 * along))
-    lines = np.stack(np.broadcast_arrays(xs, left.ys[sources, None] + rise), axis=2)
-    strength = _strength(weights[sources, units])
-    widths = 0.5 + np.clip(25 / np.sqrt(len(chosen)), 1.5, 5) * np.abs(strength) ** 1.7
-    axes.add_collection(
-        LineCollection(list(lines), colors=_blend(strength, "zero"), linewidths=widths, zorder=1)
-    )
+def _square(unit: Unit, margin: float, colour: str) -> str:
+    reach, corner = unit.half + margin, unit.corner and unit.corner + margin
+    place = f'x="{unit.x - reach:.1f}" y="{unit.y - reach:.1f}" rx="{corner:.1f}"'
+    return f'<rect {place} width="{2 * reach:.1f}" height="{2 * reach:.1f}" fill="{colour}"/>'
 
 
-def _draw_units(
-    axes: Axes, column: _Column, maps: NDArray[Any], biases: NDArray[Any], side: int
-) -> None:
-    """A layer's maps are one image, with clear gaps between them."""
-    x, ys, half, pitch = column
-    strip = np.zeros((len(ys), side * 3 // 2, side, 4))
-    strip[:, :side, :, :3] = _blend(0.72 * maps.reshape(-1, side, side) / 127, "blank")
-    strip[:, :side, :, 3] = 1
-    extent = x - half, x + half, ys[-1] - half + pitch, ys[0] - half
-    axes.imshow(strip.reshape(-1, side, 4), extent=extent, interpolation="none", zorder=3)
-    square = half * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
-    strength = _strength(biases)
-    rings = LineCollection(
-        [square + np.array([x, y]) for y in ys],
-        colors=_blend(strength, "zero"),
-        linewidths=half * (0.1 + 0.3 * np.abs(strength)),
-        joinstyle="round",
-        capstyle="round",
-        zorder=2,
-    )
-    axes.add_collection(rings)
+def _map(unit: Unit, shades: Shades, side: int) -> str:
+    file, places = io.BytesIO(), np.rint((shades / 127 + 1) * (len(_PALETTE.maps) // 2))
+    writer = png.Writer(side, side, palette=_PALETTE.maps.tolist())
+    writer.write(file, places.astype(np.uint8).reshape(side, side))
+    half, data = unit.half - unit.corner / 3, base64.b64encode(file.getvalue()).decode()
+    place = f'x="{unit.x - half:.1f}" y="{unit.y - half:.1f}"'
+    size = f'width="{2 * half:.1f}" height="{2 * half:.1f}"'
+    return f'<image {place} {size} href="data:image/png;base64,{data}"/>'
 
 
-def _label(axes: Axes, x: float, y: float, text: str, **look: Any) -> None:
-    axes.text(x, y, text, va="center", color=_COLOURS["ink"], parse_math=False, **look)
+def _edges(run: Run, placed: Layout, units: list[Unit]) -> Iterator[str]:
+    """The strongest come last, so that they lie on top."""
+    firsts, lines = list(accumulate(run.model.sizes, initial=0)), []
+    for layer, numbers in enumerate(diagram.shown_edges(run)):
+        weights = run.model.weights[layer]
+        sources, targets = np.divmod(numbers, weights.shape[1])
+        for source, target, step in zip(
+            sources, targets, steps_of(weights[sources, targets]), strict=True
+        ):
+            ends = units[firsts[layer] + source], units[firsts[layer + 1] + target]
+            lines.append((0 if (layer - 1, source) in run.off else step, *ends))
+    for step, start, end in sorted(lines, key=lambda line: abs(line[0])):
+        x0, y0, x1, y1 = (round(it, 1) for it in (start.right, start.port_y, end.left, end.port_y))
+        way = f"C{(x0 + x1) / 2:.1f},{y0} {(x0 + x1) / 2:.1f},{y1} " if placed["isCurved"] else "L"
+        colour, width = _LINE_COLOURS[step + STEPS], placed["lineWidths"][abs(step)]
+        look = f'stroke="{colour}" stroke-width="{width}"'
+        yield f'<path d="M{x0},{y0}{way}{x1},{y1}" fill="none" {look}/>'
 
 
-def _figure(run: Run, view: View) -> Figure:
-    model, (input_names, output_names) = run.model, unit_names(run.dataset)
-    shown = np.sort(np.argsort(-np.abs(model.weights[0]).sum(axis=1))[:_MOST_INPUTS])
-    sizes, columns = (len(shown), *model.sizes[1:]), []
-    for layer, size in enumerate(sizes):
-        pitch = np.clip(_USUAL_HEIGHT / size, _SMALLEST_PITCH, _LARGEST_PITCH)
-        ys = (np.arange(size) - (size - 1) / 2) * pitch
-        columns.append(_Column(layer * _COLUMN_GAP * max(1, 3 / len(sizes)), ys, pitch / 3, pitch))
-    top = min(each.ys[0] - each.pitch / 2 for each in columns)
-    figure = Figure(figsize=(columns[-1].x / 72, -2 * top / 72))
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set_axis_off()
-
-    weights = [model.weights[0][shown], *model.weights[1:]]
-    for layer, (left, right) in enumerate(pairwise(columns)):
-        is_on = model.switches[layer - 1][:, None] if layer else np.ones(1)
-        _draw_edges(axes, left, right, weights[layer] * is_on)
-    side = 48 if max(sizes) <= 16 else 16
-    for layer, outputs in enumerate(model.trace(view.grid(run.dataset, side))):
-        maps = layer_shades(run, layer, outputs if layer else outputs[:, shown])
-        biases = model.biases[layer - 1] if layer else np.zeros(len(shown))
-        _draw_units(axes, columns[layer], maps, biases, side)
-    names = [input_names[at] for at in shown], output_names
-    for column, own, sign, align in zip(
-        (columns[0], columns[-1]), names, (-1, 1), ("right", "left"), strict=True
-    ):
-        for y, name in zip(column.ys, own, strict=True):
-            text = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-            x = column.x + sign * (1.3 * column.half + 4)
-            _label(axes, x, y, text, ha=align, size=min(12, 0.7 * column.pitch))
-
-    key = "Orange is negative, blue positive. Line: weight. Ring: bias. Square: the unit's output."
-    if len(shown) < model.sizes[0] or max(each.size for each in weights) > _MOST_EDGES_PER_LAYER:
-        key += f"\nShown: {len(shown)} of {model.sizes[0]} inputs, and the strongest lines."
-    _label(axes, columns[-1].x / 2, top - 16, summary(run), ha="center", size=12, weight="bold")
-    _label(axes, columns[-1].x / 2, 18 - top, key, ha="center", size=9)
-    axes.set(xlim=(0, columns[-1].x), ylim=(-top, top), aspect="auto")
-    for drawn in *axes.collections, *axes.images:
-        drawn.set_clip_on(False)
-    return figure
+def _units(run: Run, view: View, units: list[Unit]) -> Iterator[str]:
+    model, side = run.model, 48 if max(run.model.sizes) <= 16 else 16
+    columns = enumerate(model.trace(view.grid(run.dataset, side)))
+    maps = np.concatenate([column_shades(run, *each) for each in columns])
+    steps = steps_of(np.concatenate([np.zeros(model.sizes[0]), *model.biases]))
+    for unit, shades, step in zip(units, maps, steps, strict=True):
+        yield _square(unit, unit.ring * RING_WIDTHS[abs(step)], _LINE_COLOURS[step + STEPS])
+        yield _square(unit, 0, _PALETTE.tokens["paper"])
+        yield _map(unit, shades, side)
 
 
-def _write(subject: Subject, suffix: str) -> bytes:
-    check_drawable(subject.run.model.sizes)
-    file = io.BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "text.usetex": False}):
-        figure = _figure(subject.run, View(subject.playback))
-        figure.savefig(
-            file,
-            format=suffix,
-            dpi=min(144, _MOST_PIXELS / max(figure.get_size_inches())),
-            bbox_inches="tight",
-            pad_inches=0.25,
-        )
-    return file.getvalue()
+def _svg(source: ExportSource) -> tuple[str, int]:
+    """The picture, and the length of its longer side."""
+    run = source.run
+    check_drawable(run.model.sizes)
+    placed = _roomy_layout(run)
+    units = [Unit(*row) for row in placed["units"].tolist()]
+    width, height = placed["width"], placed["height"] + 2 * _BORDER
+    is_partial = sum(map(len, diagram.shown_edges(run))) < sum(w.size for w in run.model.weights)
+    key = _KEY + (" Only the strongest lines are shown." if is_partial else "")
+    parts = [
+        '<?xml version="1.0" encoding="utf-8"?>',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 {-_BORDER} {width} {height}" font-family="{_FONT}, sans-serif" '
+        f'fill="{_PALETTE.tokens["ink"]}">',
+        f'<rect y="{-_BORDER}" width="100%" height="100%" fill="{_PALETTE.tokens["paper"]}"/>',
+        *_edges(run, placed, units),
+        *_units(run, View(source.playback), units),
+        *(_text(**label) for label in placed["labels"]),
+        _text(summary(run), width / 2, -_BORDER / 2, 14, more=' font-weight="bold"'),
+        _text(key, width / 2, placed["height"] + _BORDER / 2, 10),
+        "</svg>",
+    ]
+    return "\n".join(parts), max(width, height)
 
 
-def write_svg(subject: Subject) -> bytes:
-    return _write(subject, "svg")
+def write_svg(source: ExportSource) -> bytes:
+    return _svg(source)[0].encode()
 
 
-def write_png(subject: Subject) -> bytes:
-    return _write(subject, "png")
+def write_png(source: ExportSource) -> bytes:
+    """A server may have no fonts, so one comes with us. The system's fill in other scripts."""
+    import resvg_py
+
+    svg, side = _svg(source)
+    folder = files("font_source_sans_pro") / "files"
+    fonts = [str(folder / f"SourceSansPro-{weight}.ttf") for weight in ("Regular", "Bold")]
+    return resvg_py.svg_to_bytes(svg, zoom=min(2, _MOST_PIXELS / side), font_files=fonts)

@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from playground.data.dataset import Dataset
-from playground.data.encoding import Categories, Encoding, winners
+from playground.data.encoding import Categories, Encoding
 from playground.data.features import encode
-from playground.data.own_rows import far_columns, raw_encoding
+from playground.data.own import far_columns
 from playground.data.tables.choices import Choices, Progress, TableLimits
 from playground.data.tables.inputs import Doubts, file_inputs, notes_on, open_for
-from playground.engine.memory import Floats
-from playground.run.run import Run
+from playground.experiment.run import Run
+from playground.nn.compiled.memory import Floats
 
 _FAR = "far outside the training range"
 _FORMULA = r"^\s*[=+\-@\t\r]"
@@ -28,10 +28,10 @@ def _inert(texts: pl.Series) -> pl.Series:
 def _class_answers(
     encoding: Encoding, output: str, outputs: Floats, prefix: str = ""
 ) -> dict[str, pl.Series]:
-    labels = pl.Series(encoding.class_names(output)).gather(winners(encoding.task, outputs, output))
+    labels = pl.Series(encoding.class_names(output)).gather(encoding.task.decide(outputs, output))
     answers = {f"predicted {encoding.target_name}": labels}
-    if output in ("sigmoid", "softmax"):
-        chances = np.hstack([1 - outputs, outputs]) if encoding.task == "flags" else outputs
+    if encoding.task.has_probabilities(output):
+        chances = encoding.task.probabilities(outputs)
         for name, values in zip(encoding.classes, chances.T, strict=True):
             answers[f"chance of {prefix}{name}"] = pl.Series(values)
     return answers
@@ -69,13 +69,13 @@ def predictions(
 ) -> tuple[bytes, list[str]]:
     """The file, and notes on what could not be used. Semicolons and decimal commas are kept."""
     dataset, model = run.dataset, run.model
-    encoding = raw_encoding(dataset)
+    encoding = dataset.raw_encoding
     grid, doubts, out = open_for(encoding, data, choices, limits), Doubts(), io.BytesIO()
     has_commas = grid.found.decimal == "," and grid.found.separator != "comma"
     separator = ";" if has_commas or grid.found.separator == "semicolon" else ","
     far_rows = 0
     for cells, raw in file_inputs(encoding, grid, doubts):
-        progress(grid.source.share_read())
+        progress(grid.source.fraction_read())
         inputs = encode(raw, dataset.features)
         answers = _answers(encoding, model.output, model.predict(inputs))
         warnings = _warnings(dataset, inputs)

@@ -2,26 +2,35 @@
 
 import base64
 import gzip
+import html
 import re
+import sys
+import tempfile
+import webbrowser
+from collections.abc import Callable, Mapping
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
+from pathlib import Path
 
+from playground.analysis import finish
+from playground.analysis.report import importance
 from playground.assets import PLOTLY_SCRIPT, STATIC, style, templates
-from playground.formats.subject import Subject
-from playground.frames import diagram, maps, parts, tables
-from playground.frames.framer import packet
-from playground.frames.verdict import summary
-from playground.frames.view import View, check_drawable
-from playground.insight import finish
-from playground.insight.report import importance
-from playground.run.checkpoint import Checkpoint, spread_out
-from playground.run.declaration import as_text
-from playground.run.playback import Playback
-from playground.run.settings import Settings
+from playground.experiment.playback import Playback
+from playground.experiment.run import Run
+from playground.experiment.settings import Settings
+from playground.formats.source import ExportSource
+from playground.frames import packet
+from playground.views import diagram, maps, parts, tables
+from playground.views.geometry import layout
+from playground.views.verdict import summary
+from playground.views.view import View, check_drawable
 
 _MOST_FRAMES, _FEWEST_FRAMES = 150, 24
 _WORK = 8_000_000_000
-_EACH_FRAME = {
+_AREAS = [(width, height) for width in (340, 560, 900, 1400) for height in (280, 420, 600)]
+"""A recording has no server to lay out its diagram, so it stretches the nearest of these."""
+_EACH_FRAME: dict[str, Callable[[Run, View], Mapping[str, object]]] = {
+    "shape": diagram.shape,
     "data": parts.data,
     "progress": parts.progress,
     "network": diagram.network,
@@ -54,40 +63,39 @@ def _renderer() -> dict[str, object]:
     }
 
 
-def _frames(subject: Subject) -> list[bytes]:
-    """What holds throughout; then each moment. `data` is left out where it has not changed."""
-    run, view = subject.run, View(subject.playback, hides_rows=not subject.with_rows)
+def _frames(source: ExportSource) -> list[bytes]:
+    """What holds throughout; then each moment. Parts that have not changed are left out."""
+    run, view = source.run, View(source.playback, hides_rows=not source.with_rows)
     rows = 3000 + 2 * sum(len(each.inputs) for each in run.dataset.scored)
     count = min(max(_WORK // (rows * run.model.work_per_row), _FEWEST_FRAMES), _MOST_FRAMES)
-    past = [each for each in subject.past if each.epoch <= run.epoch]
-    earlier = spread_out([*past, Checkpoint.of(run)], run.dataset, count)[:-1]
-
-    values = {name: as_text(value) for name, value in vars(subject.playback).items()}
-    fixed = packet("setup", {"address": "", "values": values}) + packet(
-        "curve", parts.curve(run, view)
-    )
-    encoding = run.dataset.encoding
-    shares = finish(importance(run, encoding)) if encoding and run.dataset.has_rows else {}
-    frames, data = [fixed + packet("importance", tables.importance_fields(shares))], b""
-    for checkpoint in *earlier, None:
-        moment = checkpoint.to_run(run.dataset) if checkpoint else run
+    fractions = finish(importance(run)) if run.own_data and run.dataset.has_rows else {}
+    fixed: dict[str, Mapping[str, object]] = {
+        "setup": parts.setup("", source.playback),
+        "curve": parts.curve(run, view),
+        "importance": tables.importance_fields(fractions),
+    }
+    frames, last = [b"".join(packet(*each) for each in fixed.items())], dict[str, bytes]()
+    source.past.recover(run)
+    for moment in chain(map(Run, source.past.moments(run, count - 1)), [run]):
         built = {name: packet(name, build(moment, view)) for name, build in _EACH_FRAME.items()}
-        if built["data"] == data:
-            del built["data"]
-        data = built.get("data", data)
-        frames.append(b"".join(built.values()))
+        news = [data for name, data in built.items() if data != last.get(name)]
+        if built["shape"] != last.get("shape"):
+            shape = diagram.shape(moment, view)
+            news += [packet(f"layout {at}", layout(shape, *it)) for at, it in enumerate(_AREAS)]
+        frames.append(b"".join(news))
+        last = built
     return frames
 
 
-def write(subject: Subject) -> bytes:
-    check_drawable(subject.run.model.sizes)
-    frames = _frames(subject)
+def write(source: ExportSource) -> bytes:
+    check_drawable(source.run.model.sizes)
+    frames = _frames(source)
     page = (
         templates()
         .get_template("recording.html")
         .render(
-            title=subject.caption.title or summary(subject.run),
-            note=subject.caption.note,
+            title=source.caption.title or summary(source.run),
+            note=source.caption.note,
             frames=_packed(b"".join(frames)),
             ends=list(accumulate(map(len, frames))),
             settings=Settings.declared() | Playback.declared(),
@@ -96,3 +104,20 @@ def write(subject: Subject) -> bytes:
         )
     )
     return page.encode()
+
+
+def show(page: bytes) -> Path | None:
+    """Put a recording in the notebook, or else in the browser. Returns the browser's file."""
+    ipython = sys.modules.get("IPython")
+    if ipython and hasattr(ipython.get_ipython(), "kernel"):
+        frame = (
+            f'<iframe srcdoc="{html.escape(page.decode())}" title="A recording of the training" '
+            'sandbox="allow-scripts" style="width: 100%; height: 680px; border: 0"></iframe>'
+        )
+        ipython.display.display({"text/html": frame}, raw=True)
+        return None
+    with tempfile.NamedTemporaryFile(prefix="network-", suffix=".html", delete=False) as file:
+        file.write(page)
+    if not webbrowser.open(Path(file.name).as_uri()):
+        print(f"There is no browser to open. The recording is at {file.name}", file=sys.stderr)
+    return Path(file.name)

@@ -1,15 +1,20 @@
-"""A network as a short NumPy program. Users' text enters it only as string literals."""
+"""A network as a short NumPy program, whose backpropagation is copied from `nn/reference.py`.
+
+Users' text enters it only as string literals.
+"""
 
 import textwrap
+from inspect import getsource
 
 from playground.assets import templates
 from playground.data.encoding import CYCLE_DAYS, Categories, Numbers, date_text
 from playground.data.features import FEATURES
 from playground.data.tables.encoder import has_lookalikes
-from playground.engine.activations import ACTIVATIONS
-from playground.engine.memory import Floats
-from playground.formats.subject import Subject
-from playground.run.assembly import loss_of
+from playground.experiment.assembly import loss_of
+from playground.formats.source import ExportSource
+from playground.nn import reference
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.compiled.memory import Floats
 
 _SAFE_RATE = 0.01
 
@@ -45,12 +50,17 @@ def _formula(feature: str) -> str:
     return f"np.sin({product})" if is_sine else product
 
 
-def write(subject: Subject) -> bytes:
-    run, encoding = subject.run, subject.encoding
+def write(source: ExportSource) -> bytes:
+    run, encoding = source.run, source.encoding
     settings, names = run.settings, run.model.activations
     is_plain_sgd = settings.optimizer == "sgd" and settings.gradients == "mean"
     columns = encoding.inputs + encoding.targets
     numbers = [each for each in columns if isinstance(each, Numbers)]
+    loss = reference.cross_entropy
+    if loss_of(settings, encoding.task) == "squared":
+        is_softmax = run.model.output == "softmax"
+        loss = reference.squared_error_of_softmax if is_softmax else reference.squared_error
+    module = getsource(reference)
     text = (
         templates()
         .get_template("network.py.jinja")
@@ -58,12 +68,15 @@ def write(subject: Subject) -> bytes:
             shape="-".join(map(str, run.model.sizes)),
             epoch=run.epoch,
             is_table=bool(encoding.origin) or not run.dataset.scaling.is_plain,
-            task=encoding.task,
+            task=encoding.task.name,
             output=run.model.output,
-            is_squared=loss_of(settings, encoding.task) == "squared",
+            preamble=module[module.index("from ") : module.index("\n\n\ndef ")],
+            forward=getsource(reference.forward),
+            learning=[getsource(loss), getsource(reference.backward), getsource(reference.descend)],
+            loss=loss.__name__,
             has_biases=settings.biases,
             activations={name: ACTIVATIONS[name].numpy for name in names if name != "softmax"},
-            layers=list(zip(subject.layers, names, strict=True)),
+            layers=list(zip(source.layers, names, strict=True)),
             features=[_formula(name) for name in run.dataset.features],
             inputs=[repr(_column(each)) for each in encoding.inputs],
             targets=[repr(_column(each)) for each in encoding.targets],
@@ -74,7 +87,7 @@ def write(subject: Subject) -> bytes:
             has_units=any(each.measured_in for each in numbers),
             example=repr([_example(each) for each in encoding.inputs]),
             rate=settings.learning_rate if is_plain_sgd else _SAFE_RATE,
-            batch=min(run.rule.batch_size, 10**9),
+            batch=None if settings.batch_size == "full" else settings.batch_size,
             row=_row,
         )
     )

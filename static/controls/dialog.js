@@ -52,7 +52,10 @@ export function wireDialog(dialog, store) {
   });
   store.watch(["connection"], ({ connection }) => {
     isCutOff = dialog.open && connection !== "online";
-    setText(problem, isCutOff ? "The connection is lost. This will go on when it is back." : "");
+    setText(
+      problem,
+      isCutOff ? "The connection is lost. What you ask for here will be done when it is back." : "",
+    );
   });
 
   return () => {

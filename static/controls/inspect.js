@@ -3,7 +3,7 @@
  *
  * @import { Send, Store } from "types"
  * @import { Pointer } from "draw/dom"
- * @import { Unit } from "draw/geometry"
+ * @import { Placed } from "draw/geometry"
  */
 
 import { ARROWS, find, setText, trackPointer } from "draw/dom";
@@ -15,9 +15,9 @@ import { createTooltip } from "draw/tooltip";
  * @param {HTMLElement} stage
  * @param {Store} store
  * @param {Send} send
- * @param {() => Unit[][]} currentUnits
+ * @param {() => Placed} placed
  */
-export function wireInspection(stage, store, send, currentUnits) {
+export function wireInspection(stage, store, send, placed) {
   const [highlight, voice] = [
     find(stage, ".highlight path", SVGPathElement),
     find(stage, ".spoken"),
@@ -43,7 +43,7 @@ export function wireInspection(stage, store, send, currentUnits) {
   /** @type {("network" | "data" | "focus" | "picked" | "study" | "tab" | "theme")[]} */
   const needs = ["network", "data", "focus", "picked", "study", "tab", "theme"];
   const inspectAgain = store.watch(needs, ({ network, data, focus, picked, study, tab, theme }) => {
-    const { part, at } = picked ?? locate({ network, units: currentUnits(), data });
+    const { part, at } = picked ?? locate({ network, data, ...placed() });
     const path = part?.path ?? "";
     if (highlight.getAttribute("d") !== path) highlight.setAttribute("d", path);
     const canEdit = !(tab.watching || tab.isRecording);
@@ -57,7 +57,7 @@ export function wireInspection(stage, store, send, currentUnits) {
     if (isKeyed && part) setText(voice, `${part.name} ${part.value}`);
     [isClick, isKeyed] = [false, false];
 
-    const unit = part?.unit && !picked ? [part.unit.layer, part.unit.index] : [];
+    const unit = part?.unit && !picked ? [part.unit.column, part.unit.index] : [];
     if (unit.join() !== askedFor && !tab.watching) send({ type: "look", unit });
     askedFor = unit.join();
     if (!at || !part || picked) return tooltip.hide();
@@ -86,9 +86,9 @@ export function wireInspection(stage, store, send, currentUnits) {
     if (event.key === "Enter") isClick = cursor !== null;
     else if (event.key === "Escape" || event.key === "Tab") cursor = null;
     else if (across === undefined) return;
-    else if (!cursor) cursor = { layer: 0, index: 0, line: -1 };
+    else if (!cursor) cursor = { column: 0, index: 0, line: -1 };
     else if (event.shiftKey && down) cursor.line += down;
-    else cursor = { layer: cursor.layer + across, index: cursor.index + down, line: -1 };
+    else cursor = { column: cursor.column + across, index: cursor.index + down, line: -1 };
     if (event.key !== "Tab") event.preventDefault();
     isKeyed = true;
     inspectAgain();

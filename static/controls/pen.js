@@ -22,15 +22,15 @@ export function wirePen(panel, stage, store, send, placeOf) {
   let last = null;
 
   /** @param {number[]} place */
-  const drawAt = ([x, y]) =>
-    send({ type: "draw", x, y, label: tool() === "erase" ? null : Number(tool()) });
+  const drawAt = ([x, y], continues = false) =>
+    send({ type: "draw", x, y, label: tool() === "erase" ? null : Number(tool()), continues });
 
   /** @param {PointerEvent} event */
   function mark(event) {
     const place = placeOf(event);
     if (!place || (last && Math.hypot(place[0] - last[0], place[1] - last[1]) < SPACING)) return;
+    drawAt(place, last !== null);
     last = place;
-    drawAt(place);
   }
 
   stage.addEventListener("pointerdown", (event) => {

@@ -1,6 +1,6 @@
 /**
  * How a file was read, as controls. The server has the say: each change is sent, and its answer shown.
- * @import { Upload } from "types"
+ * @import { Upload } from "frames"
  */
 
 import { withText } from "draw/cells";
@@ -105,6 +105,7 @@ export function wirePreview(dialog, choose) {
     show({ state, purpose, columns, notes = [], sheets = [], found, ...upload }) {
       dialog.ariaBusy = String(state === "reading");
       if (state === "reading") return;
+      if (Object.keys(choices).length === 0) choices = { ...upload.choices };
       plan.hidden = !columns;
       reading.hidden = !["ready", "failed"].includes(state) || upload.received < upload.size;
       reading.open ||= state === "failed" || Boolean(upload.problem);

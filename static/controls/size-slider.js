@@ -129,6 +129,7 @@ export function sizeSlider(input, on) {
   });
 
   return {
+    release,
     /** @param {number} actual The layer's size in the frame; a gesture in progress knows better. */
     follow: (actual) => grip || changed || show(actual),
   };

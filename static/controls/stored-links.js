@@ -3,9 +3,11 @@
 import { find, setText } from "draw/dom";
 
 const STORAGE = `playground-links ${document.body.dataset.root}`;
+/** @type {Intl.DateTimeFormatOptions} */
+const DATE_STYLE = { dateStyle: "medium", timeStyle: "short" };
 
 /**
- * @typedef {{key: string, url: string, title: string}} StoredLink
+ * @typedef {{key: string, url: string, title: string, hasRows?: boolean, madeAt?: number}} StoredLink
  * @param {HTMLElement} element
  * @param {(key: string) => void} onDelete
  */
@@ -28,11 +30,13 @@ export function storedLinks(element, onDelete) {
   }
 
   /** @param {StoredLink} link */
-  function row({ key, url, title }) {
+  function row({ key, url, title, hasRows, madeAt }) {
     const item = document.importNode(template.content, true);
     const anchor = find(item, "a", HTMLAnchorElement);
     anchor.href = url;
     setText(anchor, title);
+    const date = madeAt && new Date(madeAt).toLocaleString("en-GB", DATE_STYLE);
+    setText(find(item, ".note"), [date, hasRows && "holds your rows"].filter(Boolean).join(", "));
     find(item, "button").addEventListener("click", () => onDelete(key));
     return item;
   }
@@ -40,7 +44,8 @@ export function storedLinks(element, onDelete) {
   return {
     refresh: () => change((all) => all),
     /** @param {StoredLink} link */
-    add: (link) => change((all) => [link, ...all.filter(({ key }) => key !== link.key)]),
+    add: (link) =>
+      change((all) => (all.some(({ key }) => key === link.key) ? all : [link, ...all])),
     /** @param {string} gone */
     remove: (gone) => change((all) => all.filter(({ key }) => key !== gone)),
   };

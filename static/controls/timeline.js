@@ -1,10 +1,11 @@
 /**
- * What makes the loss curve a timeline: rewinding, undo, and pinned curves.
+ * What makes the loss curve a timeline: rewinding, and pinned curves.
  * @import { Curve, Send, Store } from "types"
  */
 
 import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
+import { readSession, writeSession } from "sources/session";
 
 const PIN_COLOURS = ["#c2571a", "#2f7fd6", "#b04fa8", "#a08a00", "#7a8794"];
 
@@ -15,7 +16,8 @@ const PIN_COLOURS = ["#c2571a", "#2f7fd6", "#b04fa8", "#a08a00", "#7a8794"];
  * @param {(event: PointerEvent) => number} epochAt
  */
 export function wireTimeline(element, store, send, epochAt) {
-  const [stage, undo] = [find(element, ".stage"), find(element, "#undo")];
+  const [stage, note] = [find(element, ".stage"), find(element, "#timeline-note")];
+  const isRecording = element.closest(".recording") !== null;
   const pin = find(element, "#pin", HTMLButtonElement);
   /** @type {import("types").State["pins"]} */
   let pins = [];
@@ -42,21 +44,18 @@ export function wireTimeline(element, store, send, epochAt) {
       ArrowLeft: now.at - step,
       ArrowRight: now.at + step,
       Home: 0,
-      End: now.curve.epoch,
+      End: now.curve.epoch + 1,
     }[event.key];
     if (to === undefined) return;
     event.preventDefault();
     rewind(to);
-  });
-  undo.addEventListener("click", () => {
-    send({ type: "undo" });
-    pin.focus(); // This button is about to go.
   });
 
   /** @param {typeof pins} next */
   function setPins(next) {
     pins = next;
     store.update({ pins });
+    if (!isRecording) writeSession("pins", JSON.stringify(pins));
     pin.disabled = pins.length === PIN_COLOURS.length;
     find(element, "#pins").replaceChildren(
       ...pins.map((each) => {
@@ -73,17 +72,21 @@ export function wireTimeline(element, store, send, epochAt) {
     );
   }
   pin.addEventListener("click", () => {
+    if (now.curve.mean.length === 0) return;
     const colour = PIN_COLOURS.find((each) => !pins.some((other) => other.colour === each)) ?? "";
-    setPins([...pins, { curve: now.curve, label: now.label, colour }]);
+    // While rewound, the label is that of the moment on screen, so the curve must end there too.
+    const { width, mean } = now.curve;
+    const losses = [...mean.slice(0, Math.ceil((now.at + 1) / width))];
+    const curve = { epoch: now.at, width, firstRight: null, mean: losses };
+    setPins([...pins, { curve, label: now.label, colour }]);
   });
-  setPins([]);
+  setPins(isRecording ? [] : (readSession("pins") ?? []));
 
   store.watch(["curve", "setup", "timeline"], ({ curve, setup, timeline }) => {
     const label =
       setup.address.replace(/points=[^&]*/, "").replaceAll("&", ", ") || "the default settings";
     now = { curve, label, at: timeline.at ?? curve.epoch };
     Object.assign(stage, { ariaValueNow: String(now.at), ariaValueMax: String(curve.epoch) });
-    undo.toggleAttribute("hidden", !timeline.undoes);
-    setText(undo, `Undo ${timeline.undoes ?? ""}`);
+    setText(note, timeline.note ?? "");
   });
 }

@@ -1,17 +1,4 @@
-/** The one colour scale: orange for negative, blue for positive. Its ends are set in CSS. */
-
-/** Weights and biases fall into this many steps on each side of zero; a step is one Plotly shape. */
-export const STEPS = 10;
-const STRONGEST = 4;
-
-/**
- * A square root, so that both a fresh wide layer and a trained narrow one show their pattern.
- * @param {number} value A weight or bias.
- * @returns {number} From -STEPS to STEPS.
- */
-export function stepOf(value) {
-  return Math.sign(value) * Math.round(STEPS * Math.sqrt(Math.min(1, Math.abs(value) / STRONGEST)));
-}
+/** The page's colours, read from its CSS. The scales among them come from `playground/palette.py`. */
 
 /** @typedef {ReturnType<typeof readTheme>} Theme */
 export function readTheme() {
@@ -19,32 +6,29 @@ export function readTheme() {
   /** @param {string} name */
   const token = (name) => style.getPropertyValue(`--${name}`).trim();
   /** @param {string} name */
-  const channels = (name) =>
-    [1, 3, 5].map((at) => Number.parseInt(token(name).slice(at, at + 2), 16));
-  const names = ["negative", "positive", "third", "fourth"];
-  const [negative, positive, ...others] = names.map(channels);
+  const scale = (name) =>
+    (token(`scale-${name}`).match(/[\da-f]{6}/g) ?? []).map((hex) => `#${hex}`);
+  /** @type {(colours: string[], value: number) => string} From -1 at one end to 1 at the other. */
+  const at = (colours, value) =>
+    colours[Math.round(((Math.max(-1, Math.min(1, value)) + 1) * (colours.length - 1)) / 2)];
 
   /**
-   * @param {number[]} middle
-   * @param {number} value From -1 to 1.
-   * @param {number[]} [end]
+   * A pixel for each shade's byte, so that -1 is at 255.
+   * @param {(shade: number) => string} colourOf
    */
-  const blend = (middle, value, end = value < 0 ? negative : positive) =>
-    middle.map((from, index) => {
-      return Math.round(from + (end[index] - from) * Math.abs(value));
-    });
-
-  // Indexed by a shade's byte, so -1 is at 255. Maps stop short of the full colour, which
-  // leaves that to the points and rings drawn against them.
-  const [blank, reach] = [channels("blank"), Number(token("map-strength"))];
-  const shades = Int8Array.from({ length: 256 }, (_, byte) => byte);
-  /** @param {number[]} [end] */
-  const pixels = (end) => {
-    const rgba = [...shades].flatMap((shade) => [...blend(blank, (reach * shade) / 127, end), 255]);
-    return new Uint32Array(Uint8Array.from(rgba).buffer);
+  const pixels = (colourOf) => {
+    const colours = Array.from({ length: 256 }, (_, byte) => colourOf((byte << 24) >> 24));
+    const bytes = colours.flatMap((each) => `${each}ff`.match(/\w\w/g) ?? []);
+    return new Uint32Array(Uint8Array.from(bytes, (hex) => Number.parseInt(hex, 16)).buffer);
   };
 
-  const zero = channels("zero");
+  const classes = ["negative", "positive", "third", "fourth"].map(token);
+  const [lines, values, maps] = ["lines", "values", "maps"].map(scale);
+  const [bounds, ringWidths] = ["step-bounds", "ring-widths"].map((name) =>
+    token(name).split(",").map(Number),
+  );
+  /** @param {number} shade */
+  const ofShade = (shade) => at(maps, shade / 127);
   return {
     ink: token("ink"),
     muted: token("muted"),
@@ -52,17 +36,21 @@ export function readTheme() {
     paper: token("paper"),
     positive: token("positive"),
     font: style.fontFamily,
-    classes: names.map(token),
+    classes,
     /** @param {number} label Past the named colours, hues go round by the golden angle. */
-    ofClass: (label) =>
-      label < names.length ? token(names[label]) : `hsl(${(label * 137.5) % 360},55%,55%)`,
-    pixels: pixels(),
-    classPixels: [negative, positive, ...others].map(pixels),
-    /** @param {number} shade */
-    ofShade: (shade) => `rgb(${blend(blank, (reach * shade) / 127).join(",")})`,
+    ofClass: (label) => classes[label] ?? `hsl(${(label * 137.5) % 360},55%,55%)`,
+    pixels: pixels(ofShade),
+    classPixels: classes
+      .map((_, label) => scale(`class-${label}`))
+      .map((ramp) => pixels((shade) => at(ramp, Math.abs(shade) / 63.5 - 1))),
+    ofShade,
     /** @param {number} value */
-    ofValue: (value) => `rgb(${blend(blank, Math.max(-1, Math.min(1, value))).join(",")})`,
+    ofValue: (value) => at(values, value),
+    /** @param {number} value A weight or a bias. Its step is negative if it is. */
+    stepOf: (value) =>
+      Math.sign(value) * (bounds.findLastIndex((bound) => bound < Math.abs(value)) + 1),
     /** @param {number} step */
-    ofStep: (step) => `rgb(${blend(zero, step / STEPS).join(",")})`,
+    ofStep: (step) => lines[step + bounds.length],
+    ringWidths,
   };
 }

@@ -1,9 +1,9 @@
-/** @import { Network, State } from "types" */
+/** @import { Network } from "frames" */
+/** @import { State } from "types" */
 /** @import { Theme } from "draw/colour" */
-/** @import { Unit } from "draw/geometry" */
+/** @import { Placed, Unit } from "draw/geometry" */
 
-import { STEPS, stepOf } from "draw/colour";
-import { cornerOf, edgePath, placeEdges, unitPath } from "draw/geometry";
+import { edgePath, placeEdges, unitPath } from "draw/geometry";
 import { contextOf, paintShades } from "draw/pixels";
 import { fill, stroke } from "draw/plot";
 
@@ -25,35 +25,34 @@ function createBins() {
  * @param {Network} network
  * @param {Unit} unit
  */
-function isOff({ off }, { layer, index }) {
-  return off.some(([hidden, unit]) => hidden === layer - 1 && unit === index);
+export function isOff({ off }, { column, index }) {
+  return off.some(([hidden, unit]) => hidden === column - 1 && unit === index);
 }
 
 /**
  * Edges by weight, or by a probe's signal; then a ring round each unit by its bias.
  * Size repeats what colour says.
  * @param {Network} network
- * @param {Unit[][]} units
- * @param {number} reached How many layers a probe has reached.
+ * @param {Placed} placed
+ * @param {number[]} lineWidths By the step.
+ * @param {number} reached How many columns a probe has reached.
  * @param {Theme} theme
  */
-export function diagramShapes(network, units, reached, theme) {
+export function diagramShapes(network, placed, lineWidths, reached, theme) {
   const [edges, rings] = [createBins(), createBins()];
-  placeEdges(network, units).forEach((edge, at) => {
-    const isSilent = isOff(network, edge.from) || (network.signals && edge.to.layer >= reached);
-    edges.add(isSilent ? 0 : stepOf(network.signals?.[at] ?? edge.weight), edgePath(edge));
+  placeEdges(network, placed).forEach((edge, at) => {
+    const isSilent = isOff(network, edge.from) || (network.signals && edge.to.column >= reached);
+    edges.add(isSilent ? 0 : theme.stepOf(network.signals?.[at] ?? edge.weight), edgePath(edge));
   });
-  units.flat().forEach((unit, at) => {
-    const hasBias = unit.layer > 0 && !isOff(network, unit);
-    const step = hasBias ? stepOf(network.biases[at - network.sizes[0]]) : 0;
-    rings.add(step, unitPath(unit, unit.ring * (0.25 + (0.75 * Math.abs(step)) / STEPS)));
+  placed.columns.flat().forEach((unit, at) => {
+    const hasBias = unit.column > 0 && !isOff(network, unit);
+    const step = hasBias ? theme.stepOf(network.biases[at - network.sizes[0]]) : 0;
+    rings.add(step, unitPath(unit, unit.ring * theme.ringWidths[Math.abs(step)]));
   });
-
-  const widest = Math.max(2.5, Math.min(7, 40 / Math.sqrt(network.weights.length)));
-  /** @param {number} step */
-  const width = (step) => 0.7 + (widest - 0.7) * (Math.abs(step) / STEPS) ** 1.7;
   return [
-    ...edges.weakestFirst().map(([step, path]) => stroke(path, theme.ofStep(step), width(step))),
+    ...edges
+      .weakestFirst()
+      .map(([step, path]) => stroke(path, theme.ofStep(step), lineWidths[Math.abs(step)])),
     ...rings.weakestFirst().map(([step, path]) => fill(path, theme.ofStep(step))),
   ];
 }
@@ -86,7 +85,7 @@ export function paintMaps(
   units,
   reached,
 ) {
-  const needs = [width, height, data, maps, theme, network.values, reached, network.off.join()];
+  const needs = [units, data, maps, theme, network.values, reached, network.off.join()];
   if (needs.every((need, at) => need === paintedFor[at])) return;
   paintedFor = needs;
   paintShades(strips[0], data.inputMaps, data.inputSide, theme);
@@ -119,7 +118,7 @@ export function paintMaps(
 
   all.forEach((unit, at) => {
     const [x, y, size] = [unit.x - unit.half, unit.y - unit.half, 2 * unit.half];
-    const corner = cornerOf(unit);
+    const { corner } = unit;
     if (corner) {
       context.save();
       context.beginPath();
@@ -132,14 +131,14 @@ export function paintMaps(
       network.values &&
       network.shades &&
       at < network.values.length &&
-      unit.layer < reached
+      unit.column < reached
     ) {
-      const isWinner = unit.layer === units.length - 1 && unit.index === network.winner;
+      const isWinner = unit.column === units.length - 1 && unit.index === network.winner;
       const text = brief(network.values[at]);
       if (isWinner) write(unit, theme.ink, text, theme.paper);
       else write(unit, theme.ofShade(network.shades[at]), text.replace("-", "−"));
     } else {
-      const kind = at < mapped ? Math.min(unit.layer, 1) : 2;
+      const kind = at < mapped ? Math.min(unit.column, 1) : 2;
       const [source, side] = [strips[kind], strips[kind].width];
       const top = [at, at - units[0].length, 0][kind] * side;
       // Half a pixel in from each side, or smoothing would blend in the next unit's map.

@@ -82,7 +82,7 @@ export function fill(path, fillcolor) {
 }
 
 /**
- * Placed as shares of the plot's width and height, so that the axes do not clip it.
+ * Placed as fractions of the plot's width and height, so that the axes do not clip it.
  * @param {number} xanchor
  * @param {number} yanchor
  * @param {string} fillcolor

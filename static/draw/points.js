@@ -1,4 +1,4 @@
-/** @import { Data } from "types" */
+/** @import { Data } from "frames" */
 /** @import { Theme } from "draw/colour" */
 
 export const ROLES = { train: 0, test: 1, unknown: 2 };
@@ -8,12 +8,14 @@ export const ROLES = { train: 0, test: 1, unknown: 2 };
  * @param {Data} data
  * @param {number} output The output that the surface shows.
  */
-export function placeRows({ raw, roles, targets, axes, rest }, output) {
+export function placeRows({ raw, roles, targets, labels, axes, rest }, output) {
   const [inputs, outputs] = [rest.length, targets.length / roles.length];
   return Array.from(roles, (role, row) => {
     const values = [...raw.subarray(row * inputs, (row + 1) * inputs)];
-    const target = targets[row * outputs + Math.min(output, outputs - 1)];
-    return { role, values, target, x: values[axes[0]], y: inputs > 1 ? values[axes[1]] : target };
+    const at = row * outputs + Math.min(output, outputs - 1);
+    const [target, label] = [targets[at], labels[at]];
+    const [x, y] = [values[axes[0]], inputs > 1 ? values[axes[1]] : target];
+    return { role, values, target, label, x, y };
   }).filter(({ values }) =>
     values.every((value, input) => axes.includes(input) || Math.abs(value - rest[input]) < 1e-3),
   );
@@ -26,14 +28,14 @@ export function placeRows({ raw, roles, targets, axes, rest }, output) {
  * @param {Theme} theme
  * @returns {import("plotly.js").Data}
  */
-export function pointsTrace({ task, rest, isTruthTable, outputRange: [low, high] }, rows, theme) {
+export function pointsTrace({ task, rest, isTruthTable }, rows, theme) {
   /** @param {(typeof rows)[0]} row */
-  const colour = ({ role, target }) => {
+  const colour = ({ role, target, label }) => {
     if (role === ROLES.unknown) return theme.muted;
-    if (task === "values") return rest.length > 1 ? theme.ofValue(target) : theme.positive;
-    return theme.classes[task === "classes" ? target : Number(target > (low + high) / 2)];
+    if (task === "regression") return rest.length > 1 ? theme.ofValue(target) : theme.positive;
+    return theme.classes[label];
   };
-  const rim = task === "values" && rest.length > 1 ? `${theme.muted}66` : theme.paper;
+  const rim = task === "regression" && rest.length > 1 ? `${theme.muted}66` : theme.paper;
   const small = rows.length > 400 ? 5.5 : 7;
   return {
     type: "scatter",

@@ -4,6 +4,7 @@ import { find, setData, setText } from "draw/dom";
 
 const NOT_ONLINE = {
   connecting: "Connecting…",
+  stalled: "The server is not answering. This page will go on from here when it does.",
   offline: "The connection is lost. Reconnecting, to go on from here.",
   full: "The server is full. This page will get in by itself as soon as there is room.",
   resting: "Resting, to leave room for others. Move the pointer or press a key to go on.",
@@ -19,9 +20,9 @@ export function mount(element, store, send) {
     setData(play, "command", playing ? "pause" : "play");
     setText(playLabel, playing ? "Pause" : "Play");
   }
-  for (const button of find(element, "fieldset").querySelectorAll("button")) {
+  for (const button of find(element, "fieldset").querySelectorAll("[data-command]")) {
     button.addEventListener("click", () => {
-      const type = String(button.dataset.command);
+      const type = String(button.getAttribute("data-command"));
       send({ type });
       if (button === play) showPlaying(type === "play");
     });

@@ -8,7 +8,7 @@ const ARRAYS = {
 const decoder = new TextDecoder();
 
 /**
- * Spell out a curve's losses (see playground/run/curve.py).
+ * Spell out a curve's losses (see playground/experiment/curve.py).
  * @param {Record<string, any>} curve
  */
 function withLosses({ losses, levels, logScale, testLevels, testScale, ...rest }) {

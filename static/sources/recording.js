@@ -12,18 +12,29 @@ const WHOLE_MS = 7000;
  */
 export function replay(store, bytes, ends) {
   const [fixed, ...frames] = ends.map((end, at) => readFrame(bytes.slice(ends[at - 1] ?? 0, end)));
-  for (const [at, frame] of frames.entries()) frame.data ??= frames[at - 1].data;
+  for (const [at, frame] of frames.entries()) frames[at] = { ...frames[at - 1], ...frame };
   const last = frames.length - 1;
   let [place, isPlaying, tickedAt] = [0, false, 0];
   /** @type {number[]} */
   let unit = [];
+  let area = { width: 1, height: 1 };
+
+  /** Of the layouts that were recorded, the one that has to be stretched the least. */
+  function layout() {
+    /** @type {(layout: State["layout"]) => number} */
+    const stretch = ({ width, height }) =>
+      Math.abs(Math.log(width / area.width)) + Math.abs(Math.log(height / area.height));
+    const parts = Object.entries(frames[Math.floor(place)]);
+    const layouts = parts.filter(([name]) => name.startsWith("layout")).map(([, part]) => part);
+    return layouts.sort((a, b) => stretch(a) - stretch(b))[0];
+  }
 
   /** A unit's map, which is the small one, since only a server can draw it finer. */
   function focus() {
     const { data, maps } = /** @type {State} */ (frames[Math.floor(place)]);
-    const [layer, index] = unit;
-    const [side, all] = layer ? [maps.side, maps.units] : [data.inputSide, data.inputMaps];
-    const before = maps.sizes.slice(1, layer).reduce((sum, size) => sum + size, index);
+    const [column, index] = unit;
+    const [side, all] = column ? [maps.side, maps.units] : [data.inputSide, data.inputMaps];
+    const before = maps.sizes.slice(1, column).reduce((sum, size) => sum + size, index);
     const shades = all.subarray(before * side ** 2, (before + 1) * side ** 2);
     return shades.length > 0 ? { unit, side, shades } : { unit: null };
   }
@@ -36,8 +47,9 @@ export function replay(store, bytes, ends) {
     place = Math.max(0, Math.min(last, to));
     isPlaying = plays && place < last;
     const at = Math.floor(place);
-    const timeline = { marks: [], undoes: null, at: at < last ? frames[at].progress.epoch : null };
-    store.update({ ...frames[at], timeline, focus: focus(), replay: { at, last, isPlaying } });
+    const timeline = { marks: [], at: at < last ? frames[at].progress.epoch : null };
+    store.update({ ...frames[at], timeline, focus: focus(), layout: layout() });
+    store.update({ replay: { at, last, isPlaying } });
   }
 
   /** @param {Command} command */
@@ -50,6 +62,9 @@ export function replay(store, bytes, ends) {
     else if (command.type === "rewind") {
       const gaps = frames.map(({ progress }) => Math.abs(progress.epoch - Number(command.epoch)));
       go(gaps.indexOf(Math.min(...gaps)), false);
+    } else if (command.type === "measure") {
+      area = { width: Number(command.width), height: Number(command.height) };
+      store.update({ layout: layout() });
     } else if (Array.isArray(command.unit)) {
       unit = command.unit;
       store.update({ focus: focus() });

@@ -1,51 +1,58 @@
 /**
- * The tables that this tab has used, in the browser's database, since they outgrow session storage.
- * Only this tab knows their keys. A closed tab cannot clear up, so later ones remove old files.
+ * What outgrows session storage goes in the browser's database: tables, and large runs.
+ * Only this tab knows their keys. A closed tab cannot clear up, so later ones remove what is old.
  */
 
-const LIFE_MS = 12 * 3600 * 1000;
+const HOUR_MS = 3600 * 1000;
+export const LIFE_MS = { table: 12 * HOUR_MS, run: 7 * 24 * HOUR_MS };
 const TAB = "playground-tab";
+
+/** @type {Promise<{database: IDBDatabase, tab: string}>} */
+const opened = new Promise((resolve, reject) => {
+  const tab = sessionStorage.getItem(TAB) ?? crypto.getRandomValues(new Uint32Array(4)).join();
+  sessionStorage.setItem(TAB, tab);
+  const opening = indexedDB.open("playground-tables");
+  opening.onupgradeneeded = () => opening.result.createObjectStore("files").createIndex("at", "at");
+  opening.onerror = reject;
+  opening.onsuccess = () => resolve({ database: opening.result, tab });
+});
 
 /**
  * @template Result
  * @param {(files: IDBObjectStore, tab: string) => IDBRequest<Result>} ask
  * @returns {Promise<Result | undefined>} Nothing, if privacy settings or a full disk forbid it.
  */
-function request(ask) {
-  return new Promise((resolve, reject) => {
-    const tab = sessionStorage.getItem(TAB) ?? crypto.getRandomValues(new Uint32Array(4)).join();
-    sessionStorage.setItem(TAB, tab);
-    const opening = indexedDB.open("playground-tables");
-    opening.onupgradeneeded = () =>
-      opening.result.createObjectStore("files").createIndex("at", "at");
-    opening.onerror = reject;
-    opening.onsuccess = () => {
-      const transaction = opening.result.transaction("files", "readwrite");
-      const asked = ask(transaction.objectStore("files"), tab);
+async function request(ask) {
+  try {
+    const { database, tab } = await opened;
+    const transaction = database.transaction("files", "readwrite");
+    const asked = ask(transaction.objectStore("files"), tab);
+    return await new Promise((resolve, reject) => {
       transaction.oncomplete = () => resolve(asked.result);
       transaction.onabort = reject;
-      opening.result.close();
-    };
-  }).catch(() => undefined);
+    });
+  } catch {
+    return undefined;
+  }
 }
 
-export function createShelf() {
-  /** @type {Map<string, File>} By the server's digest. */
-  const atHand = new Map();
-  request((files) => {
-    const old = files.index("at").getAllKeys(IDBKeyRange.upperBound(Date.now() - LIFE_MS));
-    old.onsuccess = () => old.result.map((key) => files.delete(key));
-    return old;
-  });
-  return {
-    /** @type {(digest: string, file: File) => void} */
-    keep(digest, file) {
-      atHand.set(digest, file);
-      request((files, tab) => files.put({ file, at: Date.now() }, [tab, digest]));
-    },
+// Each thing goes once its `at` is older than a table's life.
+request((files) => {
+  const old = files.index("at").getAllKeys(IDBKeyRange.upperBound(Date.now() - LIFE_MS.table));
+  old.onsuccess = () => old.result.map((key) => files.delete(key));
+  return old;
+});
 
-    /** @type {(digest: string) => Promise<File | undefined>} */
-    find: async (digest) =>
-      atHand.get(digest) ?? (await request((files, tab) => files.get([tab, digest])))?.file,
-  };
+/** @type {(name: string, file: File | string, lifeMs: number) => void} */
+export function shelve(name, file, lifeMs) {
+  request((files, tab) => {
+    const put = files.put({ file, at: Date.now() + lifeMs - LIFE_MS.table }, [tab, name]);
+    files.transaction.commit(); // The page may be about to close.
+    return put;
+  });
+}
+
+/** @param {string} name */
+export async function fromShelf(name) {
+  return (await request((files, tab) => files.get([tab, name])))?.file;
 }

@@ -1,7 +1,7 @@
 /** @import { Command, State, Store } from "types" */
 
 import { readFrame } from "sources/frame";
-import { createMemory } from "sources/memory";
+import { createOutbox } from "sources/outbox";
 import { createUploader } from "sources/uploader";
 
 /** Frames that may be on their way at once: enough to hide a round trip of 200 ms. */
@@ -15,61 +15,73 @@ const SPARE_FRAMES = 1;
 const BUSY_MS = 250;
 const RETRY_MS = { first: 200, longest: 2000, whenFull: 8000 };
 const CLOSED = { full: 1013, idle: 4000 };
+/** A server that is silent for this many checks is asked, then reported, and then given up on. */
+const SILENCE = { checkMs: 500, ping: 3, stalled: 8, lost: 120 };
 
 /**
  * The live source: it sends commands to the server and puts its frames in the store.
  * @param {Store} store
  */
 export function connect(store) {
-  const memory = createMemory();
   /** @type {WebSocket} */
   let socket;
   let retryMs = RETRY_MS.first;
   /** @type {Partial<State>[]} */
   const queue = [];
-  let owed = 0;
-  let pulledAt = 0;
-  let sent = 0;
-  let applied = 0;
+  let [owed, pulledAt, sent, applied, openedAt] = [0, 0, 0, 0, 0];
+  let [silence, patience, unsent] = [0, SILENCE.lost, 0];
+  /** @type {State["connection"]} */
+  let connection;
   /** @type {Command | null} The latest size of a drag, while the server works on an earlier one. */
   let waiting = null;
+  /** @type {Command | null} Each new connection must be told the diagram's size. */
+  let measure = null;
 
   const isOpen = () => socket.readyState === WebSocket.OPEN;
+  /** @param {string} problem */
+  const complain = (problem) => store.update({ problems: [problem] });
+
+  /** @param {State["connection"]} next */
+  function setConnection(next) {
+    connection = next;
+    store.update({ connection });
+  }
 
   /** @param {Command} command */
   function transmit(command) {
+    if (!isOpen()) return undefined;
     sent += 1;
     socket.send(JSON.stringify({ ...command, id: sent }));
+    // Merely pointing at something should not clear a message, nor should a new connection.
+    const isQuiet = ["discard", "measure", "look"].includes(command.type) && !command.probe;
+    if (!isQuiet)
+      store.update({ settled: false, ...(connection === "online" && { problems: [] }) });
+    return sent;
   }
 
-  function transmitWaiting() {
-    if (waiting) transmit(waiting);
+  const outbox = createOutbox(transmit, complain);
+  const uploader = createUploader(transmit, (bytes) => isOpen() && socket.send(bytes), complain);
+
+  function sendWaiting() {
+    if (waiting) outbox.send(waiting);
     waiting = null;
   }
 
   /** @param {Command} command */
   function send(command) {
-    if (uploader.intercept(command) || !isOpen()) return;
-    if (command.drag && applied < sent) {
-      if (waiting?.layer !== command.layer) transmitWaiting();
+    if (uploader.intercept(command)) return;
+    if (command.type === "measure") {
+      if (JSON.stringify(command) !== JSON.stringify(measure)) transmit(command);
+      measure = command;
+    } else if (command.drag && applied < sent) {
+      if (waiting?.layer !== command.layer) sendWaiting();
       waiting = command;
+      store.update({ settled: false });
     } else {
-      transmitWaiting();
-      transmit(command);
+      sendWaiting();
+      outbox.send(command);
     }
-    // Merely pointing at something should not clear a message.
-    store.update(
-      command.type === "discard" || (command.type === "look" && !command.probe)
-        ? {}
-        : { settled: false, problems: [] },
-    );
   }
-
-  const uploader = createUploader(
-    (command) => isOpen() && transmit(command),
-    (bytes) => isOpen() && socket.send(bytes),
-    (problem) => store.update({ problems: [problem] }),
-  );
 
   /** @param {number} keep How many frames may stay in the queue. */
   function deliver(keep) {
@@ -92,9 +104,12 @@ export function connect(store) {
 
   /** @param {MessageEvent<ArrayBuffer>} event */
   function receive({ data }) {
-    const { reply, snapshot, ...parts } = readFrame(data);
-    memory.remember({ ...parts, snapshot });
-    if (snapshot) return; // It travels alone, and is not a frame.
+    silence = 0;
+    if (connection === "stalled") setConnection("online");
+    const { reply, snapshot, history, pong, ...parts } = readFrame(data);
+    if (pong) return;
+    outbox.hear({ ...parts, reply, snapshot, history });
+    if (snapshot) return; // It travels apart, and is not a frame.
     uploader.hear(parts);
     queue.push(parts);
     if (!reply) {
@@ -103,11 +118,25 @@ export function connect(store) {
     }
     deliver(0);
     applied = reply.applied;
-    if (applied === sent) transmitWaiting();
-    if (applied === sent) memory.showAddress();
+    if (applied === sent) sendWaiting();
     if (reply.problems.length > 0) store.update({ problems: reply.problems });
+    store.update({ settled: applied === sent });
+    if (applied <= openedAt) return; // This answers only the diagram's size.
     retryMs = RETRY_MS.first;
-    store.update({ connection: "online", settled: applied === sent });
+    setConnection("online");
+  }
+
+  function listenForSilence() {
+    if (!isOpen()) return;
+    // A large message that is still going out shows that the line works.
+    silence = socket.bufferedAmount < unsent - 1000 ? 0 : silence + 1;
+    unsent = socket.bufferedAmount;
+    if (silence === SILENCE.ping) socket.send('{"type":"ping"}');
+    if (silence >= SILENCE.stalled && connection === "online") setConnection("stalled");
+    if (silence < patience || outbox.awaitsExport()) return;
+    patience *= 2; // It may only be a large message on a slow line.
+    Object.assign(socket, { onclose: null, onmessage: null }).close();
+    reopen({ code: 0 });
   }
 
   function open() {
@@ -116,38 +145,44 @@ export function connect(store) {
     socket = new WebSocket(url);
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
-      memory.openings(false).forEach(transmit);
+      [silence, applied, openedAt] = [0, sent, sent];
+      if (measure) socket.send(JSON.stringify({ ...measure, id: sent }));
+      outbox.connected();
       uploader.reconnected();
     };
     socket.onmessage = receive;
     socket.onclose = reopen;
   }
 
-  /** @param {CloseEvent} event */
+  /** @param {{code: number}} event */
   function reopen({ code }) {
     deliver(0);
     owed = 0;
-    waiting = null;
+    sendWaiting();
+    outbox.disconnected();
     if (code === CLOSED.idle) {
-      store.update({ connection: "resting" });
+      setConnection("resting");
       const resting = new AbortController();
       resting.signal.onabort = open;
-      for (const type of ["pointermove", "pointerdown", "keydown", "hashchange"]) {
+      for (const type of ["pointermove", "pointerdown", "keydown", "popstate"]) {
         addEventListener(type, () => resting.abort(), { signal: resting.signal });
       }
       return;
     }
-    store.update({ connection: code === CLOSED.full ? "full" : "offline" });
+    setConnection(code === CLOSED.full ? "full" : "offline");
     // The random part keeps a whole class from coming back at the same moment.
     const wait = code === CLOSED.full ? RETRY_MS.whenFull : retryMs;
     setTimeout(open, wait * (0.5 + Math.random() / 2));
     retryMs = Math.min(2 * retryMs, RETRY_MS.longest);
   }
 
-  addEventListener("hashchange", () => isOpen() && memory.openings(true).forEach(send));
-  // A hidden tab draws nothing, but still wants its snapshots.
-  setInterval(() => document.hidden && tick(), 1000);
-  store.update({ connection: "connecting" });
+  setInterval(() => {
+    outbox.checkEntry();
+    listenForSilence();
+    if (document.hidden) tick(); // A hidden tab draws nothing, but still wants its snapshots.
+  }, SILENCE.checkMs);
+  setConnection("connecting");
   open();
+  outbox.checkEntry();
   return { send, tick };
 }

@@ -4,7 +4,7 @@
  * @import { Command, State } from "types"
  */
 
-import { createShelf } from "sources/shelf";
+import { fromShelf, LIFE_MS, shelve } from "sources/shelf";
 
 /** A command waits behind the chunks that are on their way, so over a network they are small. */
 const CHUNK_BYTES = { computer: 2 ** 20, network: 2 ** 18, anyone: 2 ** 16 };
@@ -18,7 +18,10 @@ const CHUNKS_AHEAD = 6;
 export function createUploader(send, sendBytes, complain) {
   /** @type {{file: File, purpose: unknown, choices: unknown, bytes?: ArrayBuffer, sent: number} | null} */
   let current = null;
-  const shelf = createShelf();
+  /** @type {Map<string, File>} The tables that have been used, by the server's digest. */
+  const atHand = new Map();
+  /** @type {(digest: string) => Promise<File | undefined>} */
+  const fileOf = async (digest) => atHand.get(digest) ?? (await fromShelf(digest));
   let [ticket, chunk, offered] = [0, CHUNK_BYTES.anyone, ""];
 
   let isBusy = false;
@@ -64,7 +67,8 @@ export function createUploader(send, sendBytes, complain) {
     current = null;
     if (!digest) return;
     offered = "";
-    shelf.keep(digest, file);
+    atHand.set(digest, file);
+    shelve(digest, file, LIFE_MS.table);
   }
 
   return {
@@ -76,7 +80,12 @@ export function createUploader(send, sendBytes, complain) {
       if (command.type === "discard") current = null;
       if (command.type === "choose" && current) current.choices = command.choices;
       if (command.file instanceof File) begin(command.file, command.purpose);
-      return command.file instanceof File;
+      if (command.type === "reopen") {
+        fileOf(String(command.digest)).then((file) => {
+          if (file && !current) begin(file, "open");
+        });
+      }
+      return command.file instanceof File || command.type === "reopen";
     },
 
     isBusy: () => isBusy && current !== null,
@@ -94,7 +103,7 @@ export function createUploader(send, sendBytes, complain) {
       if (data && hasRows) offered = "";
       if (hasRows || !digest || offered === digest || current) return;
       offered = digest;
-      const file = await shelf.find(digest);
+      const file = await fileOf(digest);
       if (file && !current) begin(file, "open");
     },
   };

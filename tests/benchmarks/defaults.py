@@ -17,6 +17,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from playground import InputError, Network
+from playground.data.tasks import REGRESSION
 from tests.benchmarks import families
 from tests.benchmarks.report import Report
 from tests.support.tables import write
@@ -31,7 +32,7 @@ def peer_scores(dataset, seed):
         (inputs.astype(float), targets[:, 0] if targets.shape[1] == 1 else targets.argmax(axis=1))
         for inputs, targets in (dataset.train, dataset.test)
     )
-    peer = MLPRegressor if dataset.task == "values" else MLPClassifier
+    peer = MLPRegressor if dataset.task is REGRESSION else MLPClassifier
     with warnings.catch_warnings(action="ignore"):
         fitted = [peer(solver=each, random_state=seed).fit(X, y) for each in ("adam", "lbfgs")]
     return [each.score(X_test, y_test) for each in fitted]
@@ -66,7 +67,7 @@ def table_of(folder, family, rows, layout, *, is_shuffled=False):
     random = np.random.RandomState(rows)
     inputs, target = family(random, rows)
     target = random.permutation(target) if is_shuffled else target
-    table = families.as_table(inputs, target, random, layout)
+    table = families.as_matrix(inputs, target, random, layout)
     path, width = write(Path(folder), table), inputs.shape[1]
     is_first = layout == "first" and target.dtype.kind != "f"
     wanted = [1] if is_first else list(range(width + 1, len(table[0]) + 1))

@@ -91,7 +91,7 @@ TUNED_ON = clusters, moons, rare, linear, friedman, ripple, teacher
 HELD_OUT = rings, checkers, blobs, rare_of_three, wide, product, prices, bump, smooth
 
 
-def as_table(inputs, target, random, layout):
+def as_matrix(inputs, target, random, layout):
     """Rows with no header, and each column on its own scale, from 0.001 to a million."""
     scales = 10.0 ** random.randint(-3, 7, inputs.shape[1])
     inputs = (inputs + random.uniform(-3, 3, inputs.shape[1])) * scales

@@ -11,10 +11,9 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from playground import Network
-from playground.data.catalogue import load
-from playground.data.dataset import Recipe
 from tests.benchmarks.report import Report, timed
 from tests.support import chromium
+from tests.support.examples import builtin
 from tests.support.server import Server
 
 SECONDS = 4
@@ -82,7 +81,7 @@ def drag_latencies(page):
 
 
 def python_speed(layers):
-    rows = load("xor-cloud", Recipe()).train
+    rows = builtin("xor-cloud").train
     net = Network(2, 1, [int(each) for each in layers.split(",")], learning_rate=0.03)
     return 10_000 / min(timed(net.train, *rows, 10_000) for _ in range(3))
 

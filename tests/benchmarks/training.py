@@ -9,19 +9,18 @@ import tempfile
 import numpy as np
 
 from playground import Network
-from playground.data.catalogue import load
-from playground.data.dataset import Recipe
-from playground.engine.activations import ACTIVATIONS
-from playground.engine.optimizers import OPTIMIZERS
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.optimizers import OPTIMIZERS
 from tests.benchmarks import peers
 from tests.benchmarks.report import Report
+from tests.support.examples import builtin
 
 RATE = 0.03
 
 
 def workloads():
     """Name, rows, hidden layers, batch, optimiser, and the least ratios to ConvNetJS and JAX."""
-    xor, cloud = (load(name, Recipe()).train for name in ("xor", "xor-cloud"))
+    xor, cloud = (builtin(name).train for name in ("xor", "xor-cloud"))
     wide = np.random.default_rng(0).normal(size=(1024, 60)).astype(np.float32)
     one = wide, (wide[:, :1] * wide[:, 1:2] > 0).astype(np.float32)
     ten = wide, np.eye(10, dtype=np.float32)[wide[:, :10].argmax(axis=1)]

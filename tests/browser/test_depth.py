@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from playground.data.catalogue import DATASETS
+from playground.data.builtin.catalogue import DATASETS
 from tests.support.examples import play, run_at
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from playground.insight.lessons import LESSONS
+from playground.live.lessons import LESSONS
 from tests.support.examples import play, run_at
 
 

@@ -35,7 +35,7 @@ def test_a_dropped_table_is_previewed_trained_and_asked_and_its_names_stay_text(
     expect(tab.page.locator("#losses")).to_contain_text(f"{tab.text('#loss')} in training and")
     expect(tab.page.locator("#by-class")).to_contain_text("<i>fig100%100%")
     expect(tab.network).to_contain_text(re.compile("<b>x.*<i>fig"))
-    expect(tab.page.locator("#tallies")).to_contain_text(re.compile(r"Test100%Always .*3\d"))
+    expect(tab.page.locator("#scores")).to_contain_text(re.compile(r"Test100%Always .*3\d"))
     expect(tab.page.locator("#confusion")).to_contain_text(re.compile(r"Truly <i>fig\d00"))
     expect(tab.page.locator("#importance tr").first).to_contain_text("<b>x")
     assert tab.page.locator("main :is(b, i)").count() == 0
@@ -76,7 +76,7 @@ def test_a_pasted_table_outlives_a_reload_back_and_a_restart(open_tab, launch):
     for epoch, disturb in enumerate([tab.page.reload, leave_and_return, restart], tab.epoch + 1):
         disturb()
         tab.expect_state("paused")
-        expect(tab.page.locator("#tallies")).to_contain_text("Always the mean")
+        expect(tab.page.locator("#scores")).to_contain_text("Always the mean")
         expect(tab.page.locator("#fit .shapelayer path")).to_have_count(2)
         tab.press("Step")
         tab.expect_text("#epoch", str(epoch))
@@ -142,7 +142,7 @@ def test_a_poor_result_is_diagnosed_and_its_remedy_works(open_tab):
     tab.page.locator("#remedy").click()
     tab.expect_sizes("1,32,32,1")
     expect(tab.status).to_contain_text("Stopped at epoch")
-    expect(tab.page.locator("#tallies")).to_contain_text(re.compile(r"Test(0\.9|1\.0)"))
+    expect(tab.page.locator("#scores")).to_contain_text(re.compile(r"Test(0\.9|1\.0)"))
 
 
 def test_the_notes_on_one_file_of_predictions_go_with_the_next(open_tab, tmp_path):

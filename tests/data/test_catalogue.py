@@ -1,23 +1,22 @@
 import numpy as np
 import pytest
 
-from playground.data.catalogue import DATASETS, load
-from playground.data.dataset import Recipe
-from playground.web.thumbnails import thumbnail
-from tests.support.examples import play, run_at
+from playground.data.builtin.catalogue import DATASETS
+from playground.server.thumbnails import thumbnail
+from tests.support.examples import builtin, play, run_at
 
 MORE = ["parity&bits=4", "parity&bits=5", "parity&bits=6", "xor&fuzzy=1", "digits&fuzzy=1"]
 
 
 def rows_of(name, **recipe):
-    source = load(name, Recipe(**recipe)).source
+    source = builtin(name, **recipe).plot
     return (*source.raw.T, source.targets.squeeze())
 
 
 @pytest.mark.parametrize("name", [*DATASETS, *MORE])
 def test_its_own_settings_learn_it_from_95_percent_of_seeds(name):
     runs = (play(run_at(f"data={name}&stop=learned&seed={seed}"), 3000) for seed in range(40))
-    assert np.mean([run.flow.halt == "goal" for run in runs]) >= 0.95
+    assert np.mean([run.status.halt == "goal" for run in runs]) >= 0.95
 
 
 def test_the_spiral_reaches_97_percent_on_its_test_points_from_x_and_y():
@@ -45,9 +44,9 @@ def test_the_spiral_reaches_97_percent_on_its_test_points_from_x_and_y():
         ("plane", lambda x, y: (x + y) / 10),
     ],
 )
-def test_the_targets_follow_the_rule(name, rule):
+def test_the_targets_follow_the_rule(name, hyper):
     *inputs, targets = rows_of(name)
-    np.testing.assert_allclose(targets, rule(*inputs), atol=1e-6)
+    np.testing.assert_allclose(targets, hyper(*inputs), atol=1e-6)
 
 
 def test_the_digits_light_the_right_number_of_segments():
@@ -55,7 +54,7 @@ def test_the_digits_light_the_right_number_of_segments():
 
 
 def test_copy_is_taught_three_rows_and_fuzzy_values_replace_inputs_and_targets():
-    assert load("copy", Recipe()).train.inputs.tolist() == [[0, 1, 1], [1, 0, 0], [1, 1, 0]]
+    assert builtin("copy").train.inputs.tolist() == [[0, 1, 1], [1, 0, 0], [1, 1, 0]]
     assert np.unique(rows_of("xor", fuzzy=True)) == pytest.approx([0.1, 0.9])
 
 
@@ -71,20 +70,20 @@ def test_the_cones_peak_where_they_should():
 def test_noise_count_split_and_sample_each_do_their_part():
     x, y, labels = rows_of("xor-cloud", noise=50)
     assert 0.1 < np.mean(labels != (x * y > 0)) < 0.3
-    dataset = load("circle", Recipe(samples=200, split=70))
+    dataset = builtin("circle", samples=200, split=70)
     assert (len(dataset.train.inputs), len(dataset.test.inputs)) == (140, 60)
-    assert load("circle", Recipe(split=100)).test is None
+    assert builtin("circle", split=100).test is None
     assert rows_of("moons", data_seed=1)[0].tolist() != rows_of("moons")[0].tolist()
 
 
 def test_features_are_made_from_the_point():
-    dataset = load("circle", Recipe(features=("x", "yy", "xy", "siny"), split=100))
-    x, y = dataset.source.raw.T
+    dataset = builtin("circle", features=("x", "yy", "xy", "siny"), split=100)
+    x, y = dataset.plot.raw.T
     np.testing.assert_array_equal(dataset.train.inputs.T, [x, y * y, x * y, np.sin(y)])
 
 
 def test_the_points_never_change():
-    assert load("xor-cloud", Recipe()).source.raw[0] == pytest.approx([0.788135, 2.451894])
+    assert builtin("xor-cloud").plot.raw[0] == pytest.approx([0.788135, 2.451894])
 
 
 def test_a_thumbnail_is_the_right_way_up():

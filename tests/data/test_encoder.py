@@ -13,6 +13,7 @@ from playground.data.tables.choices import Choices
 from playground.data.tables.plan import plan_for
 from playground.data.tables.prepare import prepare
 from playground.data.tables.split import split
+from playground.data.tasks import BINARY, MULTICLASS, REGRESSION
 from tests.support.tables import as_csv, fruit, read
 
 COUNT = 60
@@ -83,11 +84,11 @@ def test_columns_that_cannot_help_are_left_out_with_the_reason(name, values, why
 @pytest.mark.parametrize(
     ("values", "task"),
     [
-        ([0, 1] * 30, "flags"),
-        (["no", "Yes", "yes "] * 20, "flags"),
-        (["1.0", 2, "3e0", 1] * 15, "classes"),
-        ([3, 4, 5, 6, 7, 8] * 10, "values"),
-        (AMOUNTS, "values"),
+        ([0, 1] * 30, BINARY),
+        (["no", "Yes", "yes "] * 20, BINARY),
+        (["1.0", 2, "3e0", 1] * 15, MULTICLASS),
+        ([3, 4, 5, 6, 7, 8] * 10, REGRESSION),
+        (AMOUNTS, REGRESSION),
     ],
 )
 def test_the_task_follows_the_target(values, task):

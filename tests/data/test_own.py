@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from playground import InputError
-from playground.data import own
+from playground.data.builtin import editable
 from playground.data.matrices import read_matrix, write_matrix
 
 PLACE = st.floats(-6, 6)
@@ -16,22 +16,22 @@ MATRIX = np.array([[1.5, -2, 0.25], [3e-5, 4, 5]], np.float32)
 def test_drawn_points_read_back_where_they_were_put(points):
     text = ""
     for point in points:
-        text = own.with_point(text, *point)
-    np.testing.assert_allclose(own.read_points(text), np.reshape(points, (-1, 3)), atol=0.0251)
+        text = editable.with_point(text, *point)
+    np.testing.assert_allclose(editable.read_points(text), np.reshape(points, (-1, 3)), atol=0.0251)
 
 
 def test_the_eraser_takes_only_what_is_near_and_a_full_drawing_says_so():
-    text = own.with_point(own.with_point("", 1, 1, 0), 3, 1, 2)
-    assert own.read_points(own.with_point(text, 1.3, 1, None)).tolist() == [[3, 1, 2]]
+    text = editable.with_point(editable.with_point("", 1, 1, 0), 3, 1, 2)
+    assert editable.read_points(editable.with_point(text, 1.3, 1, None)).tolist() == [[3, 1, 2]]
     with pytest.raises(InputError, match="at most 600 points"):
-        own.with_point(text * 300, 0, 0, 0)
+        editable.with_point(text * 300, 0, 0, 0)
 
 
 def test_a_table_is_edited_and_reshaped_without_losing_its_targets():
-    assert own.with_target("00,01", 1, 0) == "00,11"
-    assert own.with_target("00,01", 1, None) == "00,??"
-    assert own.with_shape("0,1,1,?", 3, 2) == "00,00,10,10,10,10,??,??"
-    assert own.with_shape("00,00,10,10,10,10,??,??", 2, 1) == "0,1,1,?"
+    assert editable.with_target("00,01", 1, 0) == "00,11"
+    assert editable.with_target("00,01", 1, None) == "00,??"
+    assert editable.with_shape("0,1,1,?", 3, 2) == "00,00,10,10,10,10,??,??"
+    assert editable.with_shape("00,00,10,10,10,10,??,??", 2, 1) == "0,1,1,?"
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_a_table_is_edited_and_reshaped_without_losing_its_targets():
 )
 def test_a_bad_table_says_what_is_allowed(text):
     with pytest.raises(InputError, match="2, 4, 8, 16, 32 or 64 rows"):
-        own.read_table(text)
+        editable.read_table(text)
 
 
 @given(

@@ -5,14 +5,17 @@ import pytest
 from sklearn.datasets import load_digits
 
 from playground import InputError
+from playground.data.tasks import BINARY, REGRESSION
 from tests.support.tables import as_csv, columns_csv, prepared
 
 COUNT = 90
 RANDOM = np.random.RandomState(1)
-KINDS = RANDOM.permutation(COUNT) % 3
-WORDS = np.array(["ash", "elm", "oak"])[KINDS]
+DATA_CHOICES = RANDOM.permutation(COUNT) % 3
+WORDS = np.array(["ash", "elm", "oak"])[DATA_CHOICES]
 A, B, C = RANDOM.normal(size=(3, COUNT)).round(3)
-SHADES = (RANDOM.randint(0, 60, (5, COUNT)) + 90 * np.eye(3, dtype=int)[KINDS].T[[0, 1, 2, 0, 1]]).T
+SHADES = (
+    RANDOM.randint(0, 60, (5, COUNT)) + 90 * np.eye(3, dtype=int)[DATA_CHOICES].T[[0, 1, 2, 0, 1]]
+).T
 FLAGS = {f"tree_{name}": (name == WORDS).astype(int) for name in ("oak", "ash", "elm")}
 
 
@@ -24,7 +27,7 @@ def inputs_of(encoding):
     return [each.name for each in encoding.inputs]
 
 
-@pytest.mark.parametrize("labels", [KINDS, WORDS, KINDS % 2])
+@pytest.mark.parametrize("labels", [DATA_CHOICES, WORDS, DATA_CHOICES % 2])
 @pytest.mark.parametrize("corners", [0, 3])
 def test_a_label_in_front_of_pixels_is_the_target(labels, corners):
     rows = [[label, *row, *[0] * corners] for label, row in zip(labels, SHADES, strict=True)]
@@ -42,7 +45,7 @@ def test_the_label_of_real_digits_is_found_at_either_end(is_first):
 def test_a_header_can_show_that_the_label_is_in_front():
     words = {name: RANDOM.choice(["p", "q", "r"], COUNT) for name in ("cap", "stem", "smell")}
     assert encoding_of(type=WORDS, **words).target_name == "type"
-    assert encoding_of(shape=KINDS, p1=A, p2=B, p3=C).target_name == "shape"
+    assert encoding_of(shape=DATA_CHOICES, p1=A, p2=B, p3=C).target_name == "shape"
 
 
 def test_a_category_in_front_does_not_take_the_place_of_a_last_number():
@@ -55,10 +58,13 @@ def test_a_category_in_front_does_not_take_the_place_of_a_last_number():
 @pytest.mark.parametrize(
     ("columns", "candidates"),
     [
-        ({"price": A, "size": B, "sold": KINDS % 2}, "'price' or 'sold'"),
-        ({"survived": KINDS % 2, "class": KINDS, "age": A}, "'class' or 'survived'"),
-        ({"tree": WORDS, "girth": KINDS + A / 9, "height": KINDS + B / 9}, "'tree' or 'height'"),
-        ({"line": WORDS, "class": KINDS % 2, "hours": A, "fare": B}, "'class' or 'fare'"),
+        ({"price": A, "size": B, "sold": DATA_CHOICES % 2}, "'price' or 'sold'"),
+        ({"survived": DATA_CHOICES % 2, "class": DATA_CHOICES, "age": A}, "'class' or 'survived'"),
+        (
+            {"tree": WORDS, "girth": DATA_CHOICES + A / 9, "height": DATA_CHOICES + B / 9},
+            "'tree' or 'height'",
+        ),
+        ({"line": WORDS, "class": DATA_CHOICES % 2, "hours": A, "fare": B}, "'class' or 'fare'"),
         ({"a": A, "b": B, "remarks": np.where(A > 0.5, WORDS, "")}, "'b' or 'remarks'"),
         ({"area": A, "rent": 2 * A + B / 9, **FLAGS}, "'tree_elm' or 'rent'"),
         ({"age": A, "bought": C > 0, **FLAGS}, "'tree_oak' to 'tree_elm' or 'bought'"),
@@ -87,7 +93,7 @@ def test_a_one_hot_group_is_one_target_wherever_it_stands():
         order = np.argsort(dataset.train.inputs[:, 0], kind="stable")
         assert (
             dataset.train.targets.argmax(axis=1)[order][:9].tolist()
-            == KINDS[A.argsort()][:9].tolist()
+            == DATA_CHOICES[A.argsort()][:9].tolist()
         )
     assert inputs_of(encoding_of(False, **FLAGS, a=A, b=B, c=C)) == [
         f"column {n}" for n in (4, 5, 6)
@@ -100,22 +106,24 @@ def test_what_would_give_the_target_away_is_left_out():
         return encoding_of(choices={"target": target}, a=A, **columns).origin.ignored
 
     assert list(left_out("tree_oak", **FLAGS)) == ["tree_ash", "tree_elm"]
-    assert left_out("tree", tree_id=KINDS, tree=WORDS) == {"tree_id": "a copy of the target"}
-    assert list(left_out("target", species=WORDS, target=KINDS)) == ["species"]
+    assert left_out("tree", tree_id=DATA_CHOICES, tree=WORDS) == {"tree_id": "a copy of the target"}
+    assert list(left_out("target", species=WORDS, target=DATA_CHOICES)) == ["species"]
     assert list(left_out("cost_eur", cost_usd=2 * B, cost_eur=B)) == ["cost_usd"]
     assert list(left_out("tree", tree=WORDS, **FLAGS)) == list(FLAGS)
     assert list(left_out("tree", tree=WORDS, is_oak=WORDS == "oak")) == ["is_oak"]
     assert list(left_out("cost", log_cost=B, cost=np.exp(B))) == ["log_cost"]
     assert list(left_out("left", left=B > 0, left_for=np.where(B > 0, WORDS, ""))) == ["left_for"]
-    assert list(left_out("tree_oak", tree_ash=KINDS == 0, tree_oak=KINDS == 2)) == ["tree_ash"]
+    assert list(left_out("tree_oak", tree_ash=DATA_CHOICES == 0, tree_oak=DATA_CHOICES == 2)) == [
+        "tree_ash"
+    ]
     assert left_out("high_pay", pay=B, high_pay=B > 0) == {}
-    assert left_out("tree_type", bark_type=KINDS, tree_type=WORDS) == {}
-    assert left_out("tree", bark=KINDS, tree=WORDS) == {}
+    assert left_out("tree_type", bark_type=DATA_CHOICES, tree_type=WORDS) == {}
+    assert left_out("tree", bark=DATA_CHOICES, tree=WORDS) == {}
 
 
 def test_there_can_be_several_targets():
     columns = {"a": A, "b": B, "sum": A + B, "gap": A - B, "up": A > 0, "on": B > 0, "tree": WORDS}
-    for targets, task in (("sum", "gap"), "values"), (("up", "on"), "flags"):
+    for targets, task in (("sum", "gap"), REGRESSION), (("up", "on"), BINARY):
         encoding = encoding_of(choices={"target": targets}, **columns)
         assert (encoding.task, [each.name for each in encoding.targets]) == (task, [*targets])
         assert not set(targets) & set(inputs_of(encoding))
@@ -172,7 +180,7 @@ def test_full_names_are_known_by_their_look_under_any_header():
 
 
 def test_identifiers_with_no_header_are_left_out():
-    measures = {f"m{at}": RANDOM.normal(KINDS) for at in range(5)}
+    measures = {f"m{at}": RANDOM.normal(DATA_CHOICES) for at in range(5)}
     encoding = encoding_of(False, id=RANDOM.permutation(COUNT) * 977 + 800_000, t=WORDS, **measures)
     assert (encoding.target_name, list(encoding.origin.ignored)) == ("column 2", ["column 1"])
     rising = 100 + RANDOM.randint(1, 4, COUNT).cumsum()
@@ -180,4 +188,4 @@ def test_identifiers_with_no_header_are_left_out():
 
 
 def test_a_repeated_code_is_a_category():
-    assert encoding_of(store_id=KINDS + 1, sales=A).input_names[0] == "store_id: 1"
+    assert encoding_of(store_id=DATA_CHOICES + 1, sales=A).input_names[0] == "store_id: 1"

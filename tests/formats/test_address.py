@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.data.catalogue import DATASETS
+from playground.data.builtin.catalogue import DATASETS
+from playground.experiment.playback import Playback
+from playground.experiment.settings import Settings
 from playground.formats.address import Address, parse_address
-from playground.run.playback import Playback
-from playground.run.settings import Settings
 
 
 def test_every_key_is_read():

@@ -14,12 +14,12 @@ import pytest
 from PIL import Image
 
 from playground import InputError, Network
-from playground.engine.activations import ACTIVATIONS
+from playground.experiment.commands import Step, Switch
+from playground.experiment.run import Run
+from playground.experiment.settings import Settings
 from playground.formats.exports import EXPORTS
-from playground.formats.subject import Subject
-from playground.run.commands import Act, Switch
-from playground.run.run import Run
-from playground.run.settings import Settings
+from playground.formats.source import ExportSource
+from playground.nn.activations import ACTIVATIONS
 from tests.support.tables import HOSTILE, fruit, write
 
 RANDOM = np.random.default_rng(0)
@@ -96,26 +96,28 @@ def test_exports_of_a_table_take_raw_values(target, tmp_path):
     y = np.array([script.units(each, script.TARGETS[0]) for each in frame[target]])[
         :, -expected.shape[1] :
     ]
-    misses = [np.square(script.forward(script.encode(frame))[0][-1] - y).mean()]
+    misses = [np.square(script.forward(script.LAYERS, script.encode(frame))[0][-1] - y).mean()]
     script.train(frame, frame[target], epochs=30)
-    assert np.square(script.forward(script.encode(frame))[0][-1] - y).mean() < misses[0]
+    assert (
+        np.square(script.forward(script.LAYERS, script.encode(frame))[0][-1] - y).mean() < misses[0]
+    )
 
 
 def test_input_features_and_a_silenced_unit_go_along(tmp_path):
-    run = Run(Settings.checked({"data": "circle", "features": "y,xx,xy,sinx"}))
-    for command in Act(type="step"), Switch(layer=0, unit=1, on=False):
-        run.apply(command)
+    run = Run.start(Settings.checked({"data": "circle", "features": "y,xx,xy,sinx"}))
+    for command in Step(), Switch(layer=0, unit=1, on=False):
+        command.apply(run)
         run.advance()
-    (tmp_path / "n.nnp").write_bytes(EXPORTS["nnp"].write(Subject.of(run, [])))
+    (tmp_path / "n.nnp").write_bytes(EXPORTS["nnp"].write(ExportSource.of(run, [])))
     net, points = Network.load(tmp_path / "n.nnp"), X[:, :2].copy()
-    expected = run.model.predict(run.dataset.encode(points))
+    expected = run.model.predict(run.dataset.inputs_at(points))
     np.testing.assert_array_equal(net.predict(points), expected)
     np.testing.assert_allclose(script_of(net, tmp_path).predict(points), expected, atol=1e-5)
     [answers] = session_of(net, tmp_path).run(None, {"input": points})
     np.testing.assert_allclose(answers, expected, atol=1e-5)
 
 
-def test_the_pictures_have_the_names_as_text_and_a_map_for_each_layer(tmp_path):
+def test_the_pictures_have_the_names_as_text_and_a_map_for_each_unit(tmp_path):
     net = Network.from_table(write(tmp_path, fruit(names=HOSTILE)), hidden=[4, 3])
     net.weights[1][:], net.weights[2][:] = 4, -4
     net.export(tmp_path / "net.svg")
@@ -124,7 +126,7 @@ def test_the_pictures_have_the_names_as_text_and_a_map_for_each_layer(tmp_path):
     texts = [each.text for each in tree.iterfind(".//{*}text")]
     assert {"<b>x", "=1+1", '"); import os: rough', "pear"} <= set(texts)
     assert any(HOSTILE[3] in each for each in texts)
-    assert len(tree.findall(".//{*}image")) == 4
+    assert len(tree.findall(".//{*}image")) == sum(net.layer_sizes)
     colours = {colour[:3] for _, colour in Image.open(tmp_path / "net.PNG").getcolors(10**6)}
     assert {(0x12, 0x68, 0xC4), (0xE0, 0x6C, 0x00)} <= colours
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground import InputError
+from playground.experiment.playback import Playback
 from playground.formats.link import Caption, read_inline, read_link, write_inline
-from playground.run.playback import Playback
-from playground.run.snapshot import restore
+from playground.formats.snapshot import restore
 from tests.support.examples import parameters, play, run_at
 
 VERSION_1 = (Path(__file__).parents[1] / "fixtures" / "link-1.txt").read_text().strip()
@@ -40,7 +40,9 @@ def test_a_small_run_fits_with_exact_weights_and_its_curve(address, epochs):
     copy = restore(read_inline(text).snapshot)
     assert len(text) <= ROOM
     np.testing.assert_array_equal(parameters(copy.model), parameters(run.model))
-    np.testing.assert_allclose(copy.curve.spans(64)[1:], run.curve.spans(64)[1:], rtol=1e-3)
+    np.testing.assert_allclose(
+        copy.curves()[0].spans(64)[1:], run.curves()[0].spans(64)[1:], rtol=1e-3
+    )
 
 
 def test_a_larger_run_does_not_fit():

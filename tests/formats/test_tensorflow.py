@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playground.experiment.commands import Set
 from playground.formats.address import parse_address
-from playground.frames.verdict import verdict
-from playground.run.commands import Set
+from playground.views.verdict import verdict
 from tests.support.examples import parameters, play, run_at
 
 SITE = "https://playground.tensorflow.org/"
@@ -111,5 +111,5 @@ def test_our_keys_win_beside_theirs_and_their_output_does_not_outlive_the_proble
         0.3,
         "tanh",
     )
-    run.apply(Set(values={"data": "plane"}))
+    Set(values={"data": "plane"}).apply(run)
     assert run.model.output == "linear"

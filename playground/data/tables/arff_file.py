@@ -52,4 +52,4 @@ def arff_records(text: Text) -> Records:
         name: "categories" if isinstance(kind, list) else "unknown"
         for name, kind in table["attributes"]
     }
-    return Records(records(), text.share_read, text.found, declared=declared)
+    return Records(records(), text.fraction_read, text.found, declared=declared)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from playground.errors import InputError, refusal
+from playground.errors import InputError, first_problem, refusal
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["day-first", "month-first"]
@@ -57,11 +57,9 @@ class Choices(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            problem = error.errors()[0]
-        allowed = problem["msg"].removeprefix("Input should be ")
-        name = str(problem["loc"][0])
+            name, value, allowed, _ = first_problem(error)
         allowed = "a column's name or number, or a list of them" if name == "target" else allowed
-        raise refusal(name, problem["input"], allowed)
+        raise refusal(name, value, allowed)
 
     @property
     def targets(self) -> tuple[str | int, ...]:

@@ -90,8 +90,10 @@ class Cells:
         strays = len(self.strays)
         # A few values that include a regular such as "3+" are categories.
         is_regular = strays > 2 * self.strays.n_unique() and self.distinct <= FEW_VALUES
-        share = self.present / max(1, self.present + strays)
-        return not is_regular and (share >= _LEAST_SHARE_OF_NUMBERS or strays == 1 < self.present)
+        fraction = self.present / max(1, self.present + strays)
+        return not is_regular and (
+            fraction >= _LEAST_SHARE_OF_NUMBERS or strays == 1 < self.present
+        )
 
     @cached_property
     def codes(self) -> NDArray[np.int64]:

@@ -13,8 +13,8 @@ from playground.data.tables.choices import DateOrder
 from playground.data.tables.columns import Cells, keys_of
 from playground.data.tables.one_hot import OneHot
 from playground.data.tables.split import Indices
-from playground.engine.memory import Floats
 from playground.errors import InputError
+from playground.nn.compiled.memory import Floats
 
 _GAP, _UNKNOWN = -1, -2
 

@@ -36,7 +36,7 @@ class Expected(NamedTuple):
 
 
 @dataclass
-class Tally:
+class Metrics:
     """Lines of one kind, for a note."""
 
     words: str
@@ -70,8 +70,8 @@ class Grid:
     def blocks(self) -> Iterator[tuple[pl.Series, pl.Series]]:
         """Each block's line numbers, and its cells row by row. `notes` is whole after the last."""
         size, count = 1 + _BLOCK_CELLS // len(self.names), 0
-        skipped = Tally("holds only a remark, a total or the header again, and is skipped")
-        short = Tally("ends early, and its last cells count as gaps")
+        skipped = Metrics("holds only a remark, a total or the header again, and is skipped")
+        short = Metrics("ends early, and its last cells count as gaps")
         records = list(islice(self.source.records, size))
         while records:
             following = list(islice(self.source.records, size))
@@ -86,10 +86,10 @@ class Grid:
             records = following
         if count == 0:
             raise InputError("The table has no rows under its header.")
-        self.notes += [str(tally) for tally in (skipped, short) if tally.count]
+        self.notes += [str(metrics) for metrics in (skipped, short) if metrics.count]
 
     def _without_asides(
-        self, block: pl.DataFrame, skipped: Tally, *, is_last: bool
+        self, block: pl.DataFrame, skipped: Metrics, *, is_last: bool
     ) -> pl.DataFrame:
         block = block.filter(_TEXT.str.strip_chars_end(_RULE) != "")
         alone = block.filter(
@@ -108,7 +108,7 @@ class Grid:
         skipped.add(pl.Series(sorted(asides)))
         return rows
 
-    def _cells(self, block: pl.DataFrame, short: Tally) -> pl.Series:
+    def _cells(self, block: pl.DataFrame, short: Metrics) -> pl.Series:
         """A list for each row, with a cell for each name."""
         cells, width = block["text"].str.split(GAP), len(self.names)
         if (cells.list.len() == width).all():
@@ -156,9 +156,9 @@ def _every_row(
 ) -> Iterator[Record]:
     """Each row must get its answer, so only what cannot be a row is passed over."""
     blanks: list[Record] = []
-    rules = "```|\x1a|---|===" if is_ruled else "```|\x1a"
+    hypers = "```|\x1a|---|===" if is_ruled else "```|\x1a"
     for line, text in records:
-        is_rule = not text.strip(_RULE) and re.search(rules, text)
+        is_rule = not text.strip(_RULE) and re.search(hypers, text)
         is_comment = width > 1 and text.startswith("# ") and GAP not in text
         if not (text.strip() or GAP in text or (text and width == 1)):
             blanks += [(line, "")] if width == 1 else []  # A gap, unless the file ends here.
@@ -227,7 +227,7 @@ def open_grid(
         marks = decimal_marks(sample, names, usual)
     found = found.model_copy(update={"decimal": Counter(marks).most_common(1)[0][0]})
 
-    aside = Tally("comes before the table, and is skipped")
+    aside = Metrics("comes before the table, and is skipped")
     aside.add(pl.Series([line for at, (line, _) in enumerate(head[:start]) if at != header_at]))
     last_skipped = head[start - 1][0] if start else 0
     source.records = dropwhile(lambda record: record[0] <= last_skipped, source.records)

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from playground.data.dataset import Dataset
-from playground.data.encoding import Categories, Column, Encoding, HeldOut, Numbers, Origin, Task
-from playground.data.own_rows import own_dataset
+from playground.data.encoding import Categories, Column, Encoding, HeldOut, Numbers, Origin
+from playground.data.own import OwnData, own_dataset
 from playground.data.tables import encoder, split
 from playground.data.tables.choices import Choices, past_limit
 from playground.data.tables.columns import Cells
@@ -19,8 +18,9 @@ from playground.data.tables.one_hot import joined
 from playground.data.tables.plan import Plan, check_plan, plan_for
 from playground.data.tables.split import Indices, Parts, Sample
 from playground.data.tables.table import Table, is_padding
-from playground.engine.kernels import Rows
+from playground.data.tasks import BINARY, MULTICLASS, REGRESSION, Task
 from playground.errors import InputError
+from playground.nn.compiled.kernels import Rows
 
 LossOn = Callable[[Rows], float]
 
@@ -31,7 +31,7 @@ UNKNOWN_ROWS = (
 
 
 class Prepared(NamedTuple):
-    dataset: Dataset
+    dataset: OwnData
     notes: list[str]
 
 
@@ -77,7 +77,7 @@ def _sample(
     return Sample(
         split.keys_of_rows([each.values for each in inputs]),
         np.where(has_gap, np.nan, targets[0].values),
-        task != "values",
+        task.has_classes,
         [reading.values for column, reading in pairs if isinstance(column, Categories)],
         _ties(columns, inputs, people),
     )
@@ -91,7 +91,7 @@ def _fresh_split(sample: Sample, choices: Choices, people: str) -> tuple[Parts, 
 
 def _dataset(
     table: Table, encoding: Encoding, inputs: list[Reading], targets: list[Reading], parts: Parts
-) -> Dataset:
+) -> OwnData:
     width, limits = len(encoding.input_names), table.limits
     if width > limits.inputs:
         advice = " Each category is an input, so leave out some columns."
@@ -101,7 +101,7 @@ def _dataset(
 
     def rows(order: Indices) -> Rows:
         wanted = encode(encoding.targets, targets, order)
-        if encoding.task == "flags" and isinstance(encoding.targets[0], Categories):
+        if encoding.task is BINARY and isinstance(encoding.targets[0], Categories):
             wanted = wanted[:, 1::2].copy()
         return Rows(encode(encoding.inputs, inputs, order), wanted)
 
@@ -125,8 +125,8 @@ def prepare(table: Table, choices: Choices, plan: Plan | None = None) -> Prepare
     used, count = [*plan.inputs, *plan.targets], len(plan.inputs)
     columns = [_column(table, plan, cells, choices) for cells in used]
     readings = [read_column(*pair) for pair in zip(used, columns, strict=True)]
-    task: Task = "flags" if len(columns[-1].units) == 2 else "classes"
-    task = task if plan.is_classification else "values"
+    task: Task = BINARY if len(columns[-1].units) == 2 else MULTICLASS
+    task = task if plan.is_classification else REGRESSION
     sample = _sample(columns[:count], readings, task, plan.people)
     if len(np.unique(sample.answers[~np.isnan(sample.answers)])) < 2:
         raise InputError(f"The target {columns[count].name!r} has only one value. Choose another.")
@@ -216,7 +216,7 @@ def prepare_again(
     `loss_on` scores rows with its weights, and is None if it has not been trained.
     With `targets` from outside the table, every row is for training.
     """
-    if output not in encoding.outputs_that_suit:
+    if output not in encoding.task.table_outputs:
         raise InputError(f"A {output} output cannot learn this table's answers.")
     origin, count = encoding.origin, len(encoding.inputs)
     choices = origin.choices if origin else Choices()

@@ -45,14 +45,14 @@ csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
 
 class Text(NamedTuple):
     lines: Iterator[str]
-    share_read: Callable[[], float]
+    fraction_read: Callable[[], float]
     found: Choices
 
 
 @dataclass
 class Records:
     records: Iterator[Record]
-    share_read: Callable[[], float]
+    fraction_read: Callable[[], float]
     found: Choices
     """The choices that were used, whether given or worked out."""
     sheets: list[str] = field(default_factory=list)
@@ -179,7 +179,7 @@ def open_text(data: bytes, choices: Choices, code_page: str | None = None) -> Te
 
 
 def text_records(text: Text) -> Records:
-    lines, share_read, choices = text
+    lines, fraction_read, choices = text
     head = list(islice(lines, _SAMPLE_LINES))
     start = "".join(head)
     if not start.strip():
@@ -191,6 +191,6 @@ def text_records(text: Text) -> Records:
     name = next(name for name, each in SEPARATORS.items() if each == separator[0])
     return Records(
         _split(chain(head, lines), separator),
-        share_read,
+        fraction_read,
         choices.model_copy(update={"separator": name}),
     )

@@ -80,7 +80,7 @@ def read_table(
 
     def blocks() -> Iterator[pl.Series]:
         for numbers, cells in grid.blocks():
-            progress(source.share_read())
+            progress(source.fraction_read())
             lines.append(numbers.to_numpy())
             first_cells.extend(cells.head(_EXAMPLES * len(grid.names) - len(first_cells)))
             yield cells

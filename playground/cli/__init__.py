@@ -1,0 +1,130 @@
+"""The `playground` command."""
+
+import argparse
+import io
+import logging
+import os
+import signal
+import sys
+from pathlib import Path
+
+from playground.cli.flags import Parser, predict_parser, train_parser, whole
+from playground.errors import DivergedError, InputError
+from playground.server.hosting import Hosting
+
+DEFAULT_PORT = 8000
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="playground",
+        description="Serve the neural-network playground, and open its page.",
+        epilog="With no page: playground train --help, and playground predict --help.",
+    )
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a table or a saved network to open"
+    )
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="where to listen; 0.0.0.0 serves your local network (default: this computer only)",
+    )
+    parser.add_argument(
+        "--port",
+        type=whole("port number", 0, 65535),
+        default=os.environ.get("PORT") or None,
+        help=f"the port (default: $PORT, or else the first free one from {DEFAULT_PORT})",
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open the page")
+    hosting = parser.add_argument_group("hosting")
+    hosting.add_argument(
+        "--public-url",
+        metavar="URL",
+        default=os.environ.get("PUBLIC_URL") or None,
+        help="the address at which a tunnel or proxy shows this server (default: $PUBLIC_URL)",
+    )
+    hosting.add_argument(
+        "--trusted-proxies",
+        metavar="N",
+        type=whole("number", 0, 9),
+        default=os.environ.get("TRUSTED_PROXIES") or 0,
+        help="believe this many proxies' X-Forwarded headers (default: $TRUSTED_PROXIES, or 0)",
+    )
+    hosting.add_argument(
+        "--production", action="store_true", help="serve with gunicorn (not on Windows)"
+    )
+    hosting.add_argument(
+        "--workers",
+        metavar="N",
+        type=whole("number", 1, 256),
+        default=1,
+        help="processes for --production; more than one needs $REDIS_URL (default: 1)",
+    )
+    return parser
+
+
+def _serve(options: argparse.Namespace) -> None:
+    hosting = Hosting(
+        options.host,
+        options.public_url,
+        options.trusted_proxies,
+        options.production,
+        options.workers,
+    )
+    if hosting.production and sys.platform == "win32":
+        raise InputError("--production uses gunicorn, which does not run on Windows.")
+
+    if options.file and hosting.production:
+        raise InputError("--production opens no page, so it takes no file.")
+
+    from playground.formats.files import read_file
+    from playground.server.listener import Listener
+
+    file = options.file and (Path(options.file).name, read_file(options.file))
+    # A tunnel or proxy points at one port, so then it must not move.
+    may_move = options.port is None and not (hosting.production or hosting.public_url)
+    port = DEFAULT_PORT if options.port is None else options.port
+    listener = Listener(hosting, port, may_move=may_move)
+    if hosting.production:
+        from playground.server import production
+
+        production.serve(hosting, listener)
+    else:
+        from playground.server import local
+
+        local.serve(hosting, listener, file, open_browser=not options.no_browser)
+
+
+def _start_server(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+    # Pages hold their own snapshots, so there is nothing to save; and an orderly exit would
+    # have to wait for the compiler.
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, lambda *_: os._exit(0))
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("playground").setLevel(logging.INFO)
+    _serve(options)
+    return 0
+
+
+def _run(arguments: list[str]) -> int:
+    parsers = {"train": train_parser, "predict": predict_parser}
+    if not arguments or arguments[0] not in parsers:
+        return _start_server(arguments)
+    options = parsers[arguments[0]]().parse_args(arguments[1:])
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A table's names may be beyond a console.
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+    from playground.cli import commands
+
+    return commands.train(options) if arguments[0] == "train" else commands.predict(options)
+
+
+def main() -> None:
+    # Reshaping solves only small systems, which BLAS's threads slow down. Set before NumPy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        sys.exit(_run(sys.argv[1:]))
+    except (InputError, DivergedError) as error:
+        sys.exit(f"playground: {error}")

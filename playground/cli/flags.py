@@ -1,0 +1,101 @@
+"""The flags of `train` and `predict`. Nothing heavy is imported, so `--help` answers at once."""
+
+import argparse
+from collections.abc import Callable
+from typing import NoReturn
+
+LEARNING = ("activation", "rate", "batch", "optimizer", "l1", "l2", "dropout", "balance")
+"""The settings that have flags, by their keys in an address."""
+READING = ("sheet", "encoding", "separator", "decimal", "dates", "header")
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def whole(what: str, least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a {what} from {least} to {most}")
+        return int(text)
+
+    return read
+
+
+def _add_force(parser: Parser) -> None:
+    text = "let --out replace a file that is not the playground's own earlier output"
+    parser.add_argument("--force", action="store_true", help=text)
+
+
+def _add_reading(parser: Parser) -> None:
+    group = parser.add_argument_group("reading (each is worked out from the file if left out)")
+    group.add_argument("--sheet", help="a workbook's sheet, by name or by number from 1")
+    group.add_argument("--encoding", help="such as cp1250")
+    group.add_argument("--separator", help="comma, semicolon, tab, bar or spaces")
+    group.add_argument("--decimal", metavar="MARK", help=". or ,")
+    group.add_argument("--dates", metavar="ORDER", help="day-first or month-first")
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether the first row has names"
+    )
+
+
+def train_parser() -> Parser:
+    parser = Parser(prog="playground train", description="Train on a table, and report the result.")
+    add = parser.add_argument
+    add(
+        "file", metavar="FILE", help="a table, such as a CSV file; or a saved network to go on with"
+    )
+    add(
+        "--target",
+        metavar="NAME_OR_NUMBER",
+        action="append",
+        help="the column to learn, counting from 1; may be repeated",
+    )
+    add("--task", help="classification or regression")
+    add("--layers", metavar="16,8", help="the hidden layers' sizes (default: chosen from the data)")
+    add(
+        "--epochs",
+        metavar="N",
+        type=whole("number", 0, 10**9),
+        help="(default: chosen from the data)",
+    )
+    add("--seed", metavar="N", type=whole("number", 0, 2**32 - 1), help="picks split and weights")
+    add(
+        "--out",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="write .onnx, .py, .svg, .png, .csv (losses) or .html (a recording), or the saved "
+        "network, as in net.nnp; may be repeated",
+    )
+    add("--with-rows", action="store_true", help="put the rows in a saved network or a recording")
+    _add_force(parser)
+    add("--table", metavar="FILE", help="the table on which a saved network goes on")
+    add("--json", action="store_true", help="print the report as JSON")
+    columns = parser.add_argument_group("columns (the first three may be repeated)")
+    for flag, text in (
+        ("ignore", "leave a column out"),
+        ("numbers", "use a column as numbers"),
+        ("categories", "use a column as categories"),
+    ):
+        columns.add_argument(f"--{flag}", metavar="COLUMN", action="append", help=text)
+    columns.add_argument(
+        "--missing", metavar="N", nargs="*", help="numbers that mark a gap, or none"
+    )
+    columns.add_argument("--split", metavar="PERCENT", help="the rows for training (default: 75)")
+    _add_reading(parser)
+    learning = parser.add_argument_group("learning (as in the page's address)")
+    for flag in LEARNING:
+        learning.add_argument(f"--{flag}")
+    return parser
+
+
+def predict_parser() -> Parser:
+    parser = Parser(prog="playground predict", description="Add a network's answers to a table.")
+    parser.add_argument("network", metavar="NETWORK", help="a saved network")
+    parser.add_argument("file", metavar="FILE", help="a table with the network's input columns")
+    parser.add_argument("--out", metavar="FILE", help="where to write the CSV (default: print it)")
+    _add_force(parser)
+    _add_reading(parser)
+    return parser

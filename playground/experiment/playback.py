@@ -1,0 +1,119 @@
+"""How a run is shown. None of this changes what it learns."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from playground.data.features import FEATURES
+from playground.errors import either
+from playground.experiment.declaration import SPLIT, Declared, Setting, numbers, some_of
+from playground.experiment.settings import Settings
+
+REGIONS = {
+    "header": "Header",
+    "settings": "Settings",
+    "layers": "Layer sliders",
+    "results": "Surface and table",
+    "curve": "Loss curve",
+}
+_CONTROLS = [
+    "play",
+    "step",
+    "reset",
+    "reseed",
+    "undo",
+    "speed",
+    "depth",
+    "log",
+    "discrete",
+    "test",
+    "gradient",
+    "hints",
+    "lessons",
+    "tabs",
+    "weights",
+]
+_KEYS = [setting.key for setting in Settings.declared().values()]
+HIDEABLE = list(dict.fromkeys([*REGIONS, *_CONTROLS, *_KEYS, *FEATURES]))
+
+_ON_OFF = {False: "0", True: "1"}
+
+
+class Playback(Declared):
+    speed: Annotated[
+        Annotated[float, Field(ge=1, le=10**6)] | Literal["max"],
+        Setting(
+            "speed",
+            "Speed",
+            "How many epochs pass each second; an epoch is one pass over the training rows.",
+            offers={**numbers(1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000), "max": "max"},
+            limits="max, or a number of epochs a second from 1 to a million",
+        ),
+    ] = 50
+    play: Annotated[
+        bool | None,  # None: only if the address is bare
+        Setting("play", "Play", "Whether training starts at once.", offers=_ON_OFF),
+    ] = None
+    log: Annotated[
+        bool,
+        Setting(
+            "log", "Log axis", "Give each tenfold fall in the loss the same height.", offers=_ON_OFF
+        ),
+    ] = False
+    discrete: Annotated[
+        bool,
+        Setting(
+            "discrete", "Discrete", "Show only the answer, not how sure it is.", offers=_ON_OFF
+        ),
+    ] = False
+    test: Annotated[
+        bool,
+        Setting(
+            "test",
+            "Test points",
+            "Also show the points that it does not learn from.",
+            offers=_ON_OFF,
+        ),
+    ] = False
+    gradient: Annotated[
+        bool,
+        Setting(
+            "gradient",
+            "Gradients",
+            "Colour each line by its gradient, not its weight.",
+            offers=_ON_OFF,
+        ),
+    ] = False
+    hints: Annotated[
+        str,
+        Setting(
+            "hints",
+            "Hints",
+            "Whether to say why learning fails.",
+            offers={"on": "On", "off": "Off"},
+            place="help",
+        ),
+    ] = "on"
+    slice: Annotated[
+        tuple[Annotated[int, Field(ge=1, le=7)], Annotated[int, Field(ge=1, le=7)]],
+        SPLIT,
+        Setting(
+            "slice",
+            "Slice",
+            "The two inputs along which the surface is drawn.",
+            limits="two inputs' numbers from 1 to 7, such as 1,3",
+        ),
+    ] = (1, 2)
+    shows: Annotated[
+        int,
+        Field(ge=1, le=6),
+        Setting("shows", "Of", "The output that the surface shows.", limits="a number from 1 to 6"),
+    ] = 1
+    hide: Annotated[
+        tuple[str, ...],
+        SPLIT,
+        some_of(HIDEABLE),
+        Setting(
+            "hide", "Hide", "What to leave off the page.", limits=f"any of {either(*HIDEABLE)}"
+        ),
+    ] = ()

@@ -1,0 +1,46 @@
+"""What an export is made from."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any, Self
+
+from playground.data.encoding import Encoding
+from playground.experiment.checkpoints import CheckpointLog
+from playground.experiment.playback import Playback
+from playground.experiment.run import Run
+from playground.formats.link import Caption
+from playground.nn.model import Layer
+
+
+@dataclass(frozen=True)
+class ExportSource:
+    run: Run
+    past: CheckpointLog
+    with_rows: bool = False
+    playback: Playback = field(default_factory=Playback)
+    caption: Caption = field(default_factory=Caption)
+
+    @classmethod
+    def of(cls, run: Run, past: CheckpointLog, **more: Any) -> Self:
+        """It holds copies, so the run itself may go on meanwhile."""
+        return cls(Run(run.state._replace(status=run.status.paused())), past.copy(), **more)
+
+    @property
+    def name(self) -> str:
+        """What its files are called."""
+        origin = self.run.dataset.origin
+        table = PurePath(origin.name).stem if origin else ""
+        stem = table if self.run.own_data else self.run.settings.data
+        return f"{stem}-network" if stem else "network"
+
+    @property
+    def encoding(self) -> Encoding:
+        """Of the raw values that go in, before any input features."""
+        return self.run.dataset.raw_encoding
+
+    @property
+    def layers(self) -> list[Layer]:
+        """A unit that is switched off has no weights going out."""
+        model = self.run.model
+        switches = [1, *(each[:, None] for each in model.switches)]
+        return [(w * on, b.copy()) for (w, b), on in zip(model.layers, switches, strict=False)]

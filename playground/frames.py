@@ -1,0 +1,395 @@
+"""The types of a frame's parts. Python builds them, and the page is checked against them.
+
+A frame is a series of packets. Each names its `part`, which is one of the keys of `Frame`.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NotRequired, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.packing import pack
+
+Floats: TypeAlias = NDArray[np.float32]
+Bytes: TypeAlias = NDArray[np.uint8]
+Shades: TypeAlias = NDArray[np.int8]
+"""Places on the colour scale, from -127 to 127."""
+Texts: TypeAlias = Sequence[str]
+Counts: TypeAlias = Sequence[int]
+Packets: TypeAlias = dict[str, bytes]
+"""By the name of the part."""
+
+
+def packet(part: str, fields: Mapping[str, object]) -> bytes:
+    return pack({"part": part, **fields})
+
+
+class Setup(TypedDict):
+    address: str
+    values: dict[str, str]  # Each setting, spelled as its control spells it.
+
+
+class InputColumn(TypedDict):
+    name: str
+    values: NotRequired[Texts]
+    typical: NotRequired[str]
+
+
+class AxisTicks(TypedDict):
+    places: list[float]
+    texts: Texts
+
+
+class OwnTable(TypedDict):
+    name: str
+    digest: str
+    hasRows: bool
+    columns: list[InputColumn]
+    target: str
+    travels: Texts  # What others get of it, even without its rows.
+    classes: Texts
+    axisTicks: list[AxisTicks]
+
+
+class Data(TypedDict):
+    table: OwnTable | None
+    name: str
+    options: Texts  # The settings that apply to this data.
+    task: str
+    scoreName: str
+    isTruthTable: bool
+    rawNames: Texts
+    inputNames: Texts  # The network's inputs: the raw ones, or features of them.
+    outputNames: Texts
+    features: Texts
+    possibleFeatures: Texts
+    view: tuple[float, float]
+    ticks: Sequence[float]
+    outputRange: tuple[float, float]
+    hasSurface: bool
+    axes: tuple[int, int]  # The raw inputs along which maps are drawn.
+    rest: Sequence[float]  # Where the other raw inputs are held.
+    formula: str
+    impossible: Texts  # The choices of output and loss that do not suit it.
+    inputMaps: Shades
+    inputSide: int
+    raw: Floats
+    roles: Bytes
+    targets: Floats
+    labels: Bytes  # The class of each of `targets` or, for multiclass data, of each row.
+
+
+class Hint(TypedDict):
+    cause: str
+    remedy: str
+    units: Sequence[tuple[int, int]]
+    control: str
+
+
+class Progress(TypedDict):
+    state: str
+    message: str
+    playing: bool
+    hint: NotRequired[Hint]
+    milestone: str
+    origin: Literal["seed", "carried", "edited"]
+    epoch: int
+    loss: str
+    accuracy: str
+
+
+class Answers(TypedDict, total=False):
+    heads: Texts
+    scores: Sequence[Texts]
+    scoredOn: str
+    confusion: list[list[int]]
+    # For a truth table:
+    outputs: Floats
+    grades: Bytes  # 0 is wrong, 1 right, 2 within 0.1, and 3 unknown.
+    winners: Bytes
+    # For one's own rows:
+    losses: str
+    parameters: int
+    chosen: str
+    byClass: Sequence[Texts]  # Each class's name, recall and precision.
+    actual: Floats
+    predicted: Floats
+
+
+class Overlay(TypedDict, total=False):
+    lineMeans: str  # What `signals` are. They then replace the weights.
+    lineNote: str
+    signals: Floats
+    probe: Sequence[float]
+    answer: str
+    winner: int | None
+    values: Floats
+    shades: Shades
+
+
+class Network(Overlay):
+    sizes: Counts
+    shown: Counts  # How many of `edges` and `weights` belong to each layer.
+    edges: NotRequired[NDArray[np.uint32]]  # Left out when all are shown, in order.
+    weights: Floats
+    biases: Floats
+    off: Sequence[tuple[int, int]]
+
+
+class Shape(TypedDict):
+    sizes: Counts
+    inputNames: Texts
+    outputNames: Texts
+
+
+class Label(TypedDict):
+    text: str
+    x: float
+    y: float
+    anchor: Literal["left", "center", "right"]
+    size: int
+
+
+class Layout(TypedDict):
+    width: int
+    height: int
+    sizes: Counts
+    centres: list[float]
+    units: Floats  # A row for each unit, with the fields of `views.geometry.Unit`.
+    labels: list[Label]
+    hasInputNames: bool
+    isCurved: bool
+    lineWidths: list[float]  # By the step on the colour scale.
+
+
+class Surface(TypedDict, total=False):
+    surfaceSide: int
+    surface: Shades
+    winners: Bytes
+    line: Floats  # In place of a surface, for one input.
+
+
+class Maps(Surface):
+    sizes: Counts
+    side: int
+    units: Shades
+
+
+class Focus(TypedDict):
+    unit: Counts | None
+    side: NotRequired[int]
+    shades: NotRequired[Shades]
+
+
+class Levels(TypedDict, total=False):
+    width: int  # The epochs in each span.
+    losses: Floats
+    levels: NDArray[np.uint16]
+    logScale: list[float]
+    testLevels: NDArray[np.uint16]
+    testScale: list[float]
+
+
+class PackedCurve(Levels):
+    epoch: int
+    firstRight: int | None
+
+
+class Study(TypedDict, total=False):
+    tab: str
+    # Step by step:
+    stage: int
+    stages: int
+    phase: str
+    summary: str
+    row: int
+    rows: Texts
+    subject: str
+    lines: Texts
+    gathering: Sequence[Texts]
+    # Hidden space:
+    layer: int
+    units: Counts
+    points: Floats
+    grid: Floats
+    perLine: int
+    labels: Bytes
+    caption: str
+
+
+class SweepGrid(TypedDict):
+    sizes: Counts
+    rates: Sequence[float]
+    seeds: int
+
+
+class SweepResults(TypedDict, total=False):
+    summary: str
+    total: int
+    isRunning: bool
+    epochs: int
+    needed: NDArray[np.uint16]  # For each finished start: the epochs that it took, or 0.
+    grid: SweepGrid | None
+    sampled: Counts  # The epochs at which `curves` are taken.
+    curves: Floats
+
+
+class Landscape(TypedDict, total=False):
+    xs: Floats
+    ys: Floats
+    losses: Floats
+    path: Floats
+    caption: str
+
+
+class Importance(TypedDict, total=False):
+    fractions: list[tuple[str, float]]
+
+
+class Timeline(TypedDict):
+    marks: Sequence[tuple[int, str]]
+    at: int | None  # The epoch on screen, while rewound.
+    undoes: NotRequired[str | None]
+    redoes: NotRequired[str | None]
+    oldLayers: NotRequired[str | None]  # The layers from before a change of data, if they differ.
+    note: NotRequired[str]  # What has been given up to stay within a budget.
+
+
+class ColumnPreview(TypedDict):
+    name: str
+    role: str
+    remark: str
+    examples: str
+
+
+class Candidate(TypedDict):
+    label: str
+    columns: Texts
+
+
+class UploadDetails(TypedDict, total=False):
+    fraction: float  # How much of the reading is done.
+    problem: str
+    digest: str
+    sheets: Texts
+    choices: dict[str, object]  # What the person has decided.
+    found: dict[str, object]  # How the file was read.
+    columns: list[ColumnPreview]
+    target: str
+    candidates: list[Candidate]  # If the target is in doubt.
+    task: str
+    markers: Sequence[float]
+    notes: Texts
+    outline: str  # Only if it can be trained on.
+    suitsNetwork: bool
+
+
+UploadState: TypeAlias = Literal["idle", "arriving", "reading", "ready", "failed", "used"]
+
+
+class Upload(UploadDetails):
+    state: UploadState
+    ticket: int
+    name: str
+    purpose: Literal["open", "predict"]
+    size: int
+    received: int
+
+
+class CaptionText(TypedDict):
+    title: str
+    note: str
+
+
+class TabContext(TypedDict):
+    caption: CaptionText
+    caption_for: str
+    presents: str | None
+    presents_rows_of: str | None
+    forked_from: str | None
+
+
+class TabState(TypedDict):
+    address: str
+    reach: Literal["computer", "network", "anyone"]  # Who can open this server's links.
+    context: NotRequired[TabContext]
+    isRecording: NotRequired[bool]
+    showsRows: NotRequired[bool]
+    audience: NotRequired[int]
+    watching: NotRequired[Literal["live", "away", "ended", "empty"]]
+    canRejoin: NotRequired[bool]  # For a fork: whether its room is still open.
+
+
+class SharedLink(TypedDict):
+    url: str
+    title: str
+    embed: str
+    promise: str
+    hasRows: bool
+    key: NotRequired[str]  # These two are for a stored link.
+    qr: NotRequired[str]
+
+
+class Invitation(TypedDict):
+    url: str
+    qr: str
+
+
+class Matrices(TypedDict):
+    layer: int
+    weights: str
+    biases: str
+
+
+class Download(TypedDict):
+    name: str
+    bytes: Bytes
+
+
+class Unshared(TypedDict):
+    key: str
+
+
+class Reply(TypedDict):
+    applied: int  # The id of the last message that was carried out.
+    problems: Texts
+    isSaved: bool  # Whether the last snapshot holds the effect of that message.
+
+
+class SavedHistory(TypedDict):
+    applied: int
+    index: str
+    names: Texts  # Of all its records. Those that the page lacks are further fields.
+
+
+class Snapshot(TypedDict):
+    bytes: Bytes
+
+
+class Frame(TypedDict):
+    reply: Reply
+    snapshot: Snapshot
+    history: SavedHistory
+    setup: Setup
+    data: Data
+    progress: Progress
+    answers: Answers
+    network: Network
+    layout: Layout
+    maps: Maps
+    focus: Focus
+    curve: PackedCurve
+    study: Study
+    starts: SweepResults
+    landscape: Landscape
+    importance: Importance
+    timeline: Timeline
+    upload: Upload
+    caption: CaptionText
+    tab: TabState
+    share: SharedLink
+    invitation: Invitation
+    matrices: Matrices
+    download: Download
+    unshared: Unshared

@@ -1,0 +1,118 @@
+"""What a session needs from the program that carries it.
+
+The defaults do everything at once and on one thread, as a browser's worker must. A server adds
+threads, limits, stored links and rooms.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+
+from playground.data.tables.choices import TableLimits
+from playground.errors import InputError
+from playground.experiment.history import Budget
+from playground.frames import Packets
+from playground.views.view import check_drawable
+
+Result = TypeVar("Result")
+Wait = Callable[[], Any]
+Presence = Literal["live", "away", "ended"]
+
+
+class FullError(Exception):
+    """There is no room now, though there may be later."""
+
+
+class Site(NamedTuple):
+    """The address that others should be given, ending in a slash, and who can open it."""
+
+    url: str = "http://localhost/"
+    reach: Literal["computer", "network", "anyone"] = "computer"
+
+
+class Links(Protocol):
+    @property
+    def promise(self) -> str:
+        """A sentence on how long a stored link lasts."""
+
+    def put(self, key: str, body: bytes, title: str, description: str) -> tuple[str, str]:
+        """Returns the link's id and its key, which is a new one if `key` owns another link."""
+
+    def get(self, id_: str) -> bytes: ...
+
+    def delete(self, key: str) -> None: ...
+
+
+class Room(Protocol):
+    id: str
+    packets: Packets
+
+    @property
+    def audience(self) -> int: ...
+
+    @property
+    def presence(self) -> Presence: ...
+
+
+class Member(Protocol):
+    @property
+    def room(self) -> Room: ...
+
+    def leave(self) -> None: ...
+
+
+class Presenter(Member, Protocol):
+    @property
+    def is_replaced(self) -> bool: ...
+
+    def publish(self, packets: Callable[[], Packets] | None) -> float: ...
+
+    def end(self, packets: Packets) -> None: ...
+
+
+class Viewer(Member, Protocol):
+    def count(self) -> None: ...
+
+    def wait_for_news(self) -> None: ...
+
+
+class Rooms(Protocol):
+    def present(self, key: str) -> Presenter: ...
+
+    def watch(self, id_: str, wake: Callable[[], None], *, is_counted: bool = True) -> Viewer: ...
+
+
+@dataclass(frozen=True)
+class Host:
+    now: Callable[[], float]
+    """The time in seconds, from any starting point."""
+    site: Site = field(default_factory=Site)
+    budget: Budget = field(default_factory=Budget)
+    table_limits: TableLimits = field(default_factory=TableLimits)
+
+    def reserve(self, purpose: str, size: int) -> None:
+        """Claim memory for a purpose, in place of its earlier claim, or raise a FullError."""
+
+    def admit(self, sizes: Sequence[int]) -> None:
+        """Make room for a run with these layer sizes, or refuse it."""
+        check_drawable(sizes)
+
+    def wake(self) -> None:
+        """Ask for the session's `work` to be called soon."""
+
+    def offload(self, work: Callable[[], Result]) -> Result:
+        """Do a long calculation and return its result, without holding up other pages."""
+        return work()
+
+    def submit(self, work: Callable[[], Any]) -> Wait:
+        """Begin a very long one, which its own page need not wait for. Returns a way to wait."""
+        work()
+        return lambda: None
+
+    @property
+    def links(self) -> Links:
+        raise InputError("Only a playground that runs on a server can store a link.")
+
+    @property
+    def rooms(self) -> Rooms:
+        raise InputError("Only a playground that runs on a server has rooms.")

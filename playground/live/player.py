@@ -1,0 +1,236 @@
+"""A player: one run on a page. It passes commands to the history, and keeps the frame current."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from playground.data.own import OwnData
+from playground.errors import InputError
+from playground.experiment.commands import Command, Play, Set
+from playground.experiment.history import History
+from playground.experiment.playback import Playback
+from playground.experiment.presets import departures, with_usual
+from playground.experiment.run import SLICE_WORK, Run
+from playground.experiment.settings import Settings
+from playground.formats.address import Address
+from playground.formats.archive import ArchiveWriter
+from playground.formats.snapshot import MAX_SNAPSHOT_BYTES
+from playground.frames import Packets, packet
+from playground.live.framer import Framer
+from playground.live.host import Host
+from playground.live.jobs import Jobs
+from playground.live.pacing import Pacer
+from playground.views import parts
+from playground.views.view import View
+
+_LARGE_MODEL = 10_000
+_SMALLEST_SLICE = 150_000  # Less would cost more to start than to do.
+# On a crowded server a job's slice is worth many frames, so it takes only one turn in this many.
+_CROWDED_JOB_SHARE, _CROWDED_JOB_TURNS = 0.02, 25
+_TABLE_SECONDS = 2.5
+_ARCHIVE_MARGIN = 100_000  # For the rest of the message that brings a snapshot and archive back.
+
+
+class Player:
+    def __init__(self, history: History, playback: Playback, host: Host) -> None:
+        run = history.run
+        self.history, self.playback, self._host = history, playback, host
+        self.pacer, self.jobs = Pacer(host.now), Jobs(run, host.now)
+        self.archive = ArchiveWriter(history)
+        self._framer = Framer(run, host.now)
+        self._chosen = set(departures(playback, run.settings))
+        """The playback settings that someone has picked."""
+        self._data = _data_of(run)
+        self._cpu_share, self._turns = 1.0, 0
+        self._archived_with = b""
+        self._timeline: tuple[int, bytes] | None = None
+        self._refresh()
+
+    @classmethod
+    def start(cls, address: Address, host: Host, own_data: OwnData | None = None) -> "Player":
+        run = Run.start(address.settings, own_data, host.admit)
+        if address.plays:
+            Play().apply(run)
+        player = cls(History(run, host.budget), address.playback, host)
+        player._chosen |= address.chosen
+        return player
+
+    @property
+    def run(self) -> Run:
+        """The moment on screen."""
+        return self.history.run
+
+    @property
+    def view(self) -> View:
+        return self._framer.view
+
+    def apply(self, command: Command, label: str = "", *, continues: bool = False) -> None:
+        """Carry out a command, or raise an InputError and change nothing."""
+        was_training, dragged = self.run.is_training, self.run.drag
+        apply = partial(self.history.apply, command, label, continues=continues)
+        try:
+            effect = self._host.offload(apply) if command.is_slow else apply()
+            if effect.label or dragged or self.run.drag:
+                self.jobs.forget_diagnosis(self.run)
+        finally:  # Even a command that is refused ends a drag.
+            if not was_training:
+                self.pacer.restart()
+            self.pacer.stop_catching_up()
+            self._refresh()
+
+    def set(self, values: dict[str, Any]) -> None:
+        """Change settings of the run, of its playback, or of both."""
+        own = {name: value for name, value in values.items() if name in Playback.declared()}
+        self.playback.changed(own)  # A bad value must be refused before anything changes.
+        if rest := {name: value for name, value in values.items() if name not in own}:
+            self.apply(Set(values=self._locked() | rest if "data" in rest else rest))
+        if "speed" in own:
+            self.pacer.restart()
+        self.playback, self._chosen = self.playback.changed(own), self._chosen | own.keys()
+        self._refresh()
+
+    def travel(self, move: Callable[[], None]) -> None:
+        """Put another moment or another run on screen, by one of the history's methods."""
+        self._host.offload(move)
+        self.jobs.forget_diagnosis(self.run)
+        self.pacer.stop_catching_up()
+        self._refresh()
+
+    def replace_run(self, run: Run, label: str) -> None:
+        self.travel(partial(self.history.replace, run, label))
+
+    def attach(self, dataset: OwnData) -> None:
+        self.history.attach(dataset)
+        self.pacer.restart()
+        self._refresh()
+
+    def take_remedy(self) -> None:
+        if not (self.jobs.diagnosis and (remedy := self.jobs.diagnosis.remedy)):
+            raise InputError("There is no remedy on offer.")
+        revision = self.history.revision
+        for command in *remedy.commands, Play():
+            self.apply(command, "the remedy", continues=self.history.revision != revision)
+
+    def load_start(self, result: int) -> None:
+        if not (sweep := self.jobs.sweep):
+            raise InputError("There are no starts to load.")
+        run = Run.start(sweep.settings_of(result), self.run.own_data, self._host.admit)
+        self.replace_run(run, "the loaded start")
+        self.apply(Play())
+
+    def look(self, changes: dict[str, Any]) -> None:
+        dataset = self.run.dataset
+        if probe := changes.get("probe"):
+            if len(probe) != len(names := dataset.plot.names):
+                raise InputError(f"An input needs {len(names)} numbers: {', '.join(names)}.")
+            if self.run.own_data:
+                changes["probe"] = tuple(
+                    dataset.inputs_at(np.array([probe], np.float32))[0].tolist()
+                )
+        if changes.get("tab") == "landscape":
+            self._host.offload(self.history.recover_past)
+        self._framer.look(replace(self.view, **changes))
+
+    def ask(self, cells: list[str]) -> None:
+        """Follow a typed row of one's own table through the network."""
+        if not (own := self.run.own_data):
+            raise InputError("Only a table of your own has columns to fill in.")
+
+        def read() -> tuple[float, ...]:
+            from playground.data.tables.inputs import typed_inputs  # Polars is slow to load.
+
+            return tuple(typed_inputs(own.encoding, cells).tolist())
+
+        # A row that is refused must not leave the last row's answer standing.
+        self._framer.look(replace(self.view, probe=()))
+        if cells:
+            self._framer.look(replace(self.view, probe=self._host.offload(read)))
+
+    def work(self, cpu_share: float = 1) -> float:
+        """Work for a few milliseconds at most, and return the seconds until more is due.
+
+        With a small share of a core the slice is smaller too, which keeps frames coming.
+        """
+        self._cpu_share, self._turns, jobs = cpu_share, self._turns + 1, self.jobs
+        wait = self.pacer.train(self.run, self.playback.speed, self._advance)
+        if cpu_share < _CROWDED_JOB_SHARE and wait != inf and self._turns % _CROWDED_JOB_TURNS:
+            return wait
+        due = jobs.seconds_until_due(self.history, self.view.tab, hints=self.playback.hints == "on")
+        if due == 0:
+            known = jobs.diagnosis
+            self._host.offload(jobs.work)
+            if jobs.diagnosis is not known:
+                if jobs.diagnosis and jobs.diagnosis.is_stuck:
+                    self.run.give_up()
+                self._refresh()
+        return wait if due is None else min(wait, due)
+
+    def packets(self, framer: Framer | None = None) -> Packets:
+        """With another `framer`, as that one sees the run."""
+        history, framer = self.history, framer or self._framer
+        build = partial(framer.packets, self._cpu_share)
+        is_slow = self.run.model.work_per_row > _LARGE_MODEL and not framer.is_current
+        built = self._host.offload(build) if is_slow else build()
+        if framer is self._framer and built["snapshot"] is not self._archived_with:
+            self._archived_with = built["snapshot"]
+            self.archive.update(
+                max(0, MAX_SNAPSHOT_BYTES - _ARCHIVE_MARGIN - len(built["snapshot"]))
+            )
+        if not (self._timeline and self._timeline[0] == history.revision):
+            self._timeline = history.revision, packet("timeline", parts.timeline(history))
+        return {"setup": self.setup, "timeline": self._timeline[1]} | self.jobs.packets | built
+
+    def _advance(self, epochs: int) -> int:
+        work = max(_SMALLEST_SLICE, int(SLICE_WORK * min(1, 3 * self._cpu_share)))
+        # Even the smallest slice of a large model may have to score every row.
+        if self.run.model.work_per_row > _LARGE_MODEL:
+            return len(self._host.offload(partial(self.history.advance, epochs, work)))
+        return len(self.history.advance(epochs, work))
+
+    def _locked(self) -> dict[str, Any]:
+        """Settings whose controls a teacher has hidden. New data must leave them as they are."""
+        hidden = set(self.playback.hide) - {"data", "output", "loss"}
+        values = {
+            n: it
+            for n, it in vars(self.run.settings).items()
+            if Settings.declared()[n].key in hidden
+        }
+        if "," in values.get("activation", ""):
+            values["hidden"] = self.run.settings.hidden
+        return values
+
+    def _refresh(self) -> None:
+        """After anything has changed, bring all that follows from the run into line with it."""
+        run, view = self.run, self.view
+        if self._data != (data := _data_of(run)):
+            self._data, view = data, View(tab=view.tab)
+            self.playback = _playback_for(run, self.playback, self._chosen)
+            self.jobs.forget_columns()
+        self.jobs.follow_data(run.dataset)
+        # Like the snapshot, the address waits for the end of a drag, so the two always agree.
+        if not run.drag:
+            self.address = str(Address(run.settings, self.playback))
+        self.setup = packet("setup", parts.setup(self.address, run.settings, self.playback))
+        diagnosis = self.jobs.diagnosis if self.playback.hints == "on" else None
+        self._framer.show(run, self.history.latest)
+        self._framer.note_command()
+        self._framer.look(replace(view, playback=self.playback, diagnosis=diagnosis))
+
+
+def _data_of(run: Run) -> object:
+    """This changes when a probe or a list of columns would no longer make sense."""
+    own = run.own_data
+    return own.encoding if own else (run.settings.data, len(run.dataset.plot.names))
+
+
+def _playback_for(run: Run, old: Playback, chosen: set[str]) -> Playback:
+    """A table gets a speed at which it is learned in a few seconds."""
+    playback, stop = with_usual(old, chosen, run.settings.data), run.settings.stop
+    if not run.own_data or "speed" in chosen or not isinstance(stop, int):
+        return playback
+    speed = next((each for each in (50, 100, 300) if stop <= _TABLE_SECONDS * each), 1000)
+    return playback.changed({"speed": speed})

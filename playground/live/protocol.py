@@ -1,0 +1,238 @@
+"""What a page may send: a run's commands, and messages about the tab that holds it."""
+
+from typing import Annotated, Any, Literal, TypeAlias, get_args
+
+from pydantic import Base64Bytes, Field, TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from playground.errors import InputError, either, first_problem, refusal
+from playground.experiment.commands import AnyCommand, Message
+from playground.formats.link import Caption
+
+MOST_FRAMES_OWED = 24
+
+_Key = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+_Base64 = Annotated[Base64Bytes, Field(strict=False)]
+
+
+class Context(Message):
+    """What a tab has besides its run. The page keeps it, and hands it back with the snapshot."""
+
+    caption: Caption = Caption()
+    caption_for: Annotated[str, Field(max_length=64)] = ""
+    """The own data that the caption came with, if any. With other data, it is not shown."""
+    presents: _Key | None = None
+    presents_rows_of: Annotated[str, Field(max_length=64)] | None = None
+    """As `Membership.rows_of`."""
+    forked_from: Annotated[str, Field(max_length=16)] | None = None
+
+
+class Archive(Message):
+    index: str
+    records: dict[str, _Base64]
+
+
+class Open(Message):
+    """Start from an address or, if there is one, go on from a snapshot to the last epoch seen."""
+
+    type: Literal["open"]
+    address: str = ""
+    settings: str = ""
+    """The snapshot's own address, for its playback; `address` may be a link's."""
+    context: Context = Context()
+    snapshot: _Base64 | None = None
+    history: Archive | None = None
+    epoch: int = 0
+    rewound_to: int | None = None
+
+
+class Measure(Message):
+    """The size of the page's diagram, in pixels."""
+
+    type: Literal["measure"]
+    width: Annotated[int, Field(ge=1, le=20_000)]
+    height: Annotated[int, Field(ge=1, le=20_000)]
+
+
+class Pull(Message):
+    """There is room for this many more frames."""
+
+    type: Literal["pull"]
+    frames: Annotated[int, Field(ge=1, le=MOST_FRAMES_OWED)] = 1
+
+
+PULLS = {f'{{"type":"pull","frames":{count}}}': count for count in range(1, MOST_FRAMES_OWED + 1)}
+"""Pulls as the page spells them. Nearly all messages are pulls, and a lookup beats parsing."""
+
+
+class Action(Message):
+    """A message that needs no fields. `docs/architecture.md` says what each one does."""
+
+    type: Literal[
+        "undo", "redo", "remedy", "cancel", "fork", "dismiss", "adopt", "attach", "discard"
+    ]
+
+
+_Place = Annotated[int, Field(ge=0, le=10_000)]
+_Places = Annotated[list[_Place], Field(max_length=3)]
+
+
+class Look(Message):
+    """Change these fields of the page's `View`. An empty list ends what it had begun."""
+
+    type: Literal["look"]
+    probe: Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(max_length=8)] = Field(
+        default=[]
+    )
+    unit: _Places = Field(default=[])
+    tab: Literal["loss", "steps", "starts", "space", "landscape"] = "loss"
+    stage: _Place = 0
+    row: _Place = 0
+    target: Annotated[list[_Place], Field(min_length=2, max_length=3)] = Field(default=[])
+    space: _Places = Field(default=[])
+
+    def changes(self) -> dict[str, Any]:
+        given = self.model_dump(exclude_unset=True, exclude={"type"})
+        return {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in given.items()
+        }
+
+
+class Rewind(Message):
+    type: Literal["rewind"]
+    epoch: int
+    drag: bool = False
+
+
+class BeginSweep(Message):
+    type: Literal["starts"]
+    count: int = 1000
+    epochs: int = 2000
+    grid: bool = False
+
+
+class Load(Message):
+    """Go to one of the many starts, counted from 0."""
+
+    type: Literal["load"]
+    result: int
+
+
+class Matrices(Message):
+    """Ask for a layer's weights and biases as text."""
+
+    type: Literal["matrices"]
+    layer: int
+
+
+class Share(Message, Caption):
+    """Make a link. If it has to be stored, or is to be `short`, then `key` owns it.
+
+    If `key` owns a different link already, that stays as it is, and the reply has a new key.
+    """
+
+    type: Literal["share"]
+    key: _Key
+    from_start: bool = False
+    short: bool = False
+    hide: str = ""
+    with_rows: bool = False
+
+
+class Unshare(Message):
+    type: Literal["unshare"]
+    key: _Key
+
+
+class Present(Message):
+    """Open the room that `key` owns, or without one end the room."""
+
+    type: Literal["present"]
+    key: _Key | None = None
+    with_rows: bool = False
+
+
+class Announce(Message):
+    """The next binary messages are a file: a table or a saved network, or rows to predict for."""
+
+    type: Literal["upload"]
+    name: Annotated[str, Field(max_length=1000)]
+    size: Annotated[int, Field(ge=0, lt=2**53)]
+    purpose: Literal["open", "predict"] = "open"
+    choices: dict[str, Any] = Field(default={})
+    ticket: Annotated[int, Field(ge=0, lt=2**53)] = 0
+    """It comes back with all news of this file."""
+
+
+class Choose(Message):
+    """Read the file again, with these `Choices`."""
+
+    type: Literal["choose"]
+    choices: dict[str, Any]
+
+
+class Ask(Message):
+    """Predict for a typed row of one's own table: a cell for each input column, or none to stop."""
+
+    type: Literal["ask"]
+    cells: Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=1024)]
+
+
+class Export(Message, Caption):
+    """A recording has this title and note or, with neither, those on the page."""
+
+    type: Literal["export"]
+    format: str
+    with_rows: bool = False
+
+
+Request: TypeAlias = (
+    Open
+    | Action
+    | AnyCommand
+    | Measure
+    | Look
+    | Rewind
+    | BeginSweep
+    | Load
+    | Matrices
+    | Share
+    | Unshare
+    | Present
+    | Announce
+    | Choose
+    | Ask
+    | Export
+)
+Incoming: TypeAlias = Pull | Request
+
+_INCOMING: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])
+_TYPES = [
+    name for kind in get_args(Incoming) for name in get_args(kind.model_fields["type"].annotation)
+]
+
+
+def decode(text: str | bytes) -> dict[str, Any]:
+    try:
+        fields = from_json(text)
+    except ValueError:
+        fields = None
+    if not isinstance(fields, dict):
+        raise refusal("A command", text, 'a JSON object, such as {"type": "play"}')
+    return fields
+
+
+def parse(fields: dict[str, Any]) -> Incoming:
+    kind = fields.get("type")
+    if kind not in _TYPES:
+        raise refusal("A command's type", kind, either(*_TYPES))
+    try:
+        return _INCOMING.validate_python(fields)
+    except ValidationError as error:
+        name, value, allowed, problem = first_problem(error, depth=1)
+    if problem == "missing":
+        raise InputError(f"The {kind} command needs a {name}.")
+    if problem == "extra_forbidden":
+        raise InputError(f"The {kind} command takes no {name}.")
+    raise refusal(f"The {name} of {kind}", value, "base64" if "base64" in problem else allowed)

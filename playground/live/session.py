@@ -1,0 +1,187 @@
+"""One page's conversation: messages in, frames out.
+
+Whatever carries it calls `receive` with each message. It then calls `work` and `next_messages`,
+again and again, waiting between calls for no longer than `work` says.
+"""
+
+from functools import partial
+from math import inf
+from typing import cast
+
+from playground import frames
+from playground.analysis.sweeps import Sweep
+from playground.data.matrices import write_matrix
+from playground.errors import InputError, check_index, either, refusal
+from playground.experiment.commands import Command, Pause, Set, Step, Update
+from playground.formats.exports import EXPORTS
+from playground.frames import Packets, packet
+from playground.live import protocol
+from playground.live.background import BackgroundTask
+from playground.live.host import FullError, Host
+from playground.live.outbox import Outbox
+from playground.live.sharing import share
+from playground.live.tab import Tab
+from playground.live.upload import Upload
+from playground.packing import unpack
+from playground.views.geometry import layout
+
+
+class Session:
+    def __init__(self, host: Host) -> None:
+        self._host, self._active_at = host, host.now()
+        self.tab, self.outbox = Tab(host), Outbox()
+        self.upload = Upload(host, self.tab, self.outbox)
+        self._export: BackgroundTask[tuple[str, bytes]] | None = None
+        self._area = 640, 400
+        self._laid_out_for: object = None
+        self._layout = b""
+
+    @property
+    def idle_seconds(self) -> float:
+        membership = self.tab.membership
+        if membership.is_in_class:
+            self._active_at = self._host.now()
+        # A room may be opened well before its class, so its time counts for less.
+        patience = 4 if membership.viewer or membership.presenter else 1
+        return (self._host.now() - self._active_at) / patience
+
+    def receive(self, text: str | bytes) -> None:
+        """A bad message changes nothing; the reply says what was wrong with it."""
+        outbox = self.outbox
+        try:
+            if not isinstance(text, str) and self.upload.is_arriving:
+                outbox.reply_due = True
+                self.upload.receive(text)
+                return
+            fields = protocol.decode(text)
+            number = fields.pop("id", outbox.applied)
+            if type(number) is not int or not 0 <= number < 2**53:
+                raise refusal("A command's id", number, "a whole number from 0")
+            outbox.applied = number
+            message = protocol.parse(fields)
+            if isinstance(message, protocol.Pull):
+                outbox.pulled(message.frames)
+                return
+            self._dispatch(message)
+        except InputError as error:
+            outbox.problems.append(str(error))
+        except FullError as error:
+            if not (self.tab.player or self.tab.membership.viewer):
+                raise  # The page keeps its run, and comes back when there is room for it.
+            outbox.problems.append(str(error))
+        outbox.reply_due, self._active_at = True, self._host.now()
+
+    def work(self, cpu_share: float = 1) -> float:
+        """Train a little, with this share of a core. Returns the seconds until more is due."""
+        if self._export and self._export.is_done:
+            export, self._export, self.outbox.reply_due = self._export, None, True
+            try:
+                self.outbox.add_download(*export.result())
+            except InputError as error:
+                self.outbox.problems.append(str(error))
+        return min(self.upload.tend(), self.tab.player.work(cpu_share) if self.tab.player else inf)
+
+    def next_messages(self) -> list[bytes]:
+        """What is new, if the page has room for it. A command is always answered."""
+        player, viewer = self.tab.player, self.tab.membership.viewer
+        if not self.outbox.has_room or (player and player.pacer.is_behind(player.run)):
+            return []
+        if viewer:
+            viewer.wait_for_news()
+        packets = self._with_layout(self.tab.packets() | {"upload": self.upload.packet})
+        is_saved = not (player and player.run.drag)
+        return self.outbox.take(packets, player.archive if player else None, is_saved=is_saved)
+
+    def close(self) -> None:
+        self.upload.discard()
+        self.tab.membership.leave()
+        if self._export:
+            self._export.cancel()
+
+    def _with_layout(self, packets: Packets) -> Packets:
+        """Each page has a layout for its own size, even one that is watching a room."""
+        if shape := packets.pop("shape", None):
+            if (shape, self._area) != self._laid_out_for:
+                self._laid_out_for, fields = (
+                    (shape, self._area),
+                    cast(frames.Shape, unpack(shape)[0]),
+                )
+                self._layout = packet("layout", layout(fields, *self._area))
+            packets["layout"] = self._layout
+        return packets
+
+    def _dispatch(self, message: protocol.Request) -> None:
+        tab, reply = self.tab, self.outbox.add_to_reply
+        match message:
+            case Set():
+                tab.steer().set(message.values)
+            case Step() if tab.own_player.view.tab == "steps":
+                tab.steer().apply(Update())
+            case Command():
+                tab.steer().apply(message)
+            case protocol.Open():
+                self.outbox.problems += tab.open(message)
+            case protocol.Measure():
+                self._area = message.width, message.height
+            case protocol.Look():
+                tab.own_player.look(message.changes())
+            case protocol.Ask():
+                tab.own_player.ask(message.cells)
+            case protocol.Rewind():
+                player = tab.steer()
+                player.travel(partial(player.history.rewind, message.epoch))
+            case protocol.BeginSweep():
+                player = tab.steer()
+                player.jobs.begin(
+                    Sweep(player.run, message.count, message.epochs, grid=message.grid)
+                )
+            case protocol.Load():
+                tab.steer().load_start(message.result)
+            case protocol.Matrices():
+                layers = tab.own_player.run.model.layers
+                check_index("The layer", message.layer, len(layers))
+                weights, biases = map(write_matrix, layers[message.layer])
+                fields = frames.Matrices(layer=message.layer, weights=weights, biases=biases)
+                reply(packet("matrices", fields))
+            case protocol.Share():
+                player = tab.own_player
+                if player.run.is_training:  # So that the screen shows what the link holds.
+                    tab.steer().apply(Pause())
+                reply(packet("share", share(message, player.run, player.playback, self._host)))
+            case protocol.Unshare():
+                self._host.links.delete(message.key)
+                reply(packet("unshared", frames.Unshared(key=message.key)))
+            case protocol.Present():
+                reply(packet("invitation", tab.present(message.key, with_rows=message.with_rows)))
+            case protocol.Announce():
+                self.upload.begin(message)
+            case protocol.Choose():
+                self.upload.choose(message.choices)
+            case protocol.Export():
+                self._begin_export(message)
+            case protocol.Action(type="undo" | "redo"):
+                player = tab.steer()
+                player.travel(
+                    player.history.undo if message.type == "undo" else player.history.redo
+                )
+            case protocol.Action(type="remedy"):
+                tab.steer().take_remedy()
+            case protocol.Action(type="cancel"):
+                tab.own_player.jobs.cancel()
+            case protocol.Action(type="fork"):
+                tab.fork()
+            case protocol.Action(type="dismiss"):
+                tab.dismiss_caption()
+            case protocol.Action(type="discard"):
+                self.upload.discard()
+            case protocol.Action():
+                self.upload.adopt(keep_network=message.type == "attach")
+
+    def _begin_export(self, message: protocol.Export) -> None:
+        if message.format not in EXPORTS:
+            raise refusal("An export's format", message.format, either(*EXPORTS))
+        if self._export:
+            raise InputError("Another export is still being made. Try again in a moment.")
+        source, write = self.tab.export_source(message), EXPORTS[message.format].write
+        name = f"{source.name}{'-loss' if message.format == 'csv' else ''}.{message.format}"
+        self._export = BackgroundTask(lambda _: (name, write(source)), self._host)

@@ -1,0 +1,55 @@
+"""What the Share dialog shows: a link to a run, and how long it lasts."""
+
+from html import escape
+
+import segno
+
+from playground.errors import InputError
+from playground.experiment.commands import Play
+from playground.experiment.playback import Playback
+from playground.experiment.run import Run
+from playground.formats.link import MAX_URL_LENGTH, Caption, write_inline, write_link
+from playground.formats.snapshot import check_rows_fit
+from playground.frames import SharedLink
+from playground.live.host import Host
+from playground.live.protocol import Share
+from playground.views.verdict import summary
+
+_EMBED = (
+    '<iframe src="{}" title="{}" '
+    'width="1100" height="720" style="border: 0; max-width: 100%"></iframe>'
+)
+
+
+def qr_code(url: str) -> str:
+    return str(segno.make(url, micro=False).svg_data_uri(border=3, light="#fff", omitsize=True))
+
+
+def share(request: Share, run: Run, playback: Playback, host: Host) -> SharedLink:
+    with_rows = request.with_rows and run.dataset.row_bytes > 0
+    if request.from_start and run.own_data and not request.with_rows:
+        raise InputError("To play from the start, the link needs the table's rows.")
+    if request.from_start:
+        run = Run(run.state)
+        run.restart(run.settings, run.chosen, playing=False, typed=True)
+        Play().apply(run)
+    if with_rows:
+        check_rows_fit(run)
+    if request.hide:
+        playback = playback.changed({"hide": (*playback.hide, *request.hide.split(","))})
+    caption = Caption(title=request.title.strip(), note=request.note.strip())
+    title, start = caption.title or "Neural Playground", f"{host.site.url}#link="
+
+    def shared(url: str, promise: str) -> SharedLink:
+        embed, name = _EMBED.format(escape(url), escape(title)), caption.title or summary(run)
+        return {"url": url, "title": name, "embed": embed, "promise": promise, "hasRows": with_rows}
+
+    room = MAX_URL_LENGTH - len(start)
+    if not request.short and (
+        text := write_inline(run, caption, playback, room, with_rows=with_rows)
+    ):
+        return shared(start + text, "The whole run is inside this link, so it needs no storage.")
+    body = write_link(run, caption, playback, with_rows=with_rows)
+    id_, key = host.links.put(request.key, body, title, caption.note[:300] or summary(run))
+    url = f"{host.site.url}s/{id_}"
+    return {**shared(url, host.links.promise), "key": key, "qr": qr_code(url)}

@@ -1,0 +1,61 @@
+"""How kernels are compiled, and where their machine code is kept between starts."""
+
+import hashlib
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without reference counting (`_nrt`).
+# Full `fastmath` stays off: it assumes away the NaNs that reveal divergence.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
+
+def _cache_folder() -> Path:
+    """Named after all the engine's source: Numba only notices edits to a kernel's own file."""
+    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    version = hashlib.sha256(source + numba.__version__.encode()).hexdigest()[:16]
+    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("nn-playground"), version)
+
+
+_CACHE_FOLDER = _cache_folder()
+
+
+def is_cached() -> bool:
+    """Whether an earlier start has left machine code for this engine."""
+    return any(_CACHE_FOLDER.glob("*/*.nbc"))
+
+
+def compile_elsewhere() -> None:
+    """Fill the cache from another process, so that this one never holds the compiler's 60 MB."""
+    program = "from playground import Network; Network(1, 1).train([0], [0], 1)"
+    if _CACHE_FOLDER.exists():
+        quiet = subprocess.DEVNULL
+        subprocess.run([sys.executable, "-c", program], stdout=quiet, stderr=quiet, check=False)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a piece of a kernel. Only other compiled functions can call it."""
+    compile_ = numba.njit(
+        forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
+    )
+    return cast(Function, compile_(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile, at its first call, a function that Python calls; cache it if a folder allows."""
+    compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        pass  # No folder is writable, so every start compiles.
+    finally:
+        numba.config.CACHE_DIR = others_folder
+    return cast(Function, compiled)

@@ -1,0 +1,1 @@
+"""What keeps one page from taking more than its share of a server."""

@@ -1,0 +1,99 @@
+"""Admission: how many pages are connected, and how much memory their runs take."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from math import inf
+from threading import Lock
+from time import monotonic
+
+from playground.errors import InputError
+from playground.live.host import FullError
+from playground.nn.compiled.memory import bytes_needed
+from playground.server.hosting import Limits
+
+log = logging.getLogger("playground")
+
+# The model itself; then the optimiser's state, a drag's starting point, and snapshots in transit.
+_COPIES_OF_A_MODEL = 4.5
+_BYTES_PER_CONNECTION = 700_000  # With a typical history.
+
+
+class Connection:
+    def __init__(self, admission: "Admission", address: str, wake: Callable[[], None]) -> None:
+        self._admission, self.address, self.wake = admission, address, wake
+        self.held: Counter[str] = Counter()
+
+    def admit(self, sizes: Sequence[int]) -> None:
+        """Claim the memory for a run with these layer sizes."""
+        needed = int(_COPIES_OF_A_MODEL * bytes_needed(sizes))
+        if needed > (limit := self._admission.limits.run_mb) * 1e6:
+            raise InputError(
+                f"That network needs {needed / 1e6:.1f} MB, and this server allows a run "
+                f"{limit:g} MB. Use fewer or narrower layers."
+            )
+        self.hold("run", needed)
+
+    def hold(self, what: str, count: int) -> None:
+        """Claim this many bytes for one purpose, in place of its earlier claim."""
+        if count != self.held[what]:
+            self._admission.claim(count - self.held[what])
+            self.held[what] = count
+
+
+class Admission:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.closing = False
+        self._lock = Lock()
+        self._taken: set[Connection] = set()
+        self._by_address: Counter[str] = Counter()
+        self._bytes = 0
+        self._logged_at = -inf
+
+    def __len__(self) -> int:
+        return len(self._taken)
+
+    def has_room(self, address: str) -> bool:
+        limits = self.limits
+        return (
+            len(self._taken) < limits.sockets
+            and self._by_address[address] < limits.sockets_per_address
+            and self._bytes + 2 * _BYTES_PER_CONNECTION <= limits.memory_mb * 1e6
+            and not self.closing
+        )
+
+    def take(self, address: str, wake: Callable[[], None]) -> Connection:
+        with self._lock:
+            if not self.has_room(address):
+                raise self.turn_away()
+            connection = Connection(self, address, wake)
+            self._taken.add(connection)
+            self._by_address[address] += 1
+            self._bytes += _BYTES_PER_CONNECTION
+        return connection
+
+    def leave(self, connection: Connection) -> None:
+        with self._lock:
+            self._taken.remove(connection)
+            self._by_address -= {connection.address: 1}
+            self._bytes -= _BYTES_PER_CONNECTION + connection.held.total()
+
+    def claim(self, more_bytes: int) -> None:
+        with self._lock:
+            if more_bytes > 0 and self._bytes + more_bytes > self.limits.memory_mb * 1e6:
+                raise self.turn_away()
+            self._bytes += more_bytes
+
+    def turn_away(self) -> FullError:
+        if monotonic() - self._logged_at > 60:
+            self._logged_at = monotonic()
+            log.warning("Full, with %d pages and %.0f MB of runs.", len(self), self._bytes / 1e6)
+        return FullError("The server has no memory to spare for that just now. Try again later.")
+
+    def close(self) -> None:
+        """Send every page away, to resume on the next server."""
+        log.info("Stopping; %d pages will resume by themselves.", len(self))
+        self.closing = True
+        for connection in list(self._taken):
+            connection.wake()

@@ -1,0 +1,1 @@
+"""Links that are too long for an address, and so are stored."""

@@ -1,0 +1,1 @@
+"""Rooms, in which one page presents and any number watch."""

@@ -1,0 +1,76 @@
+"""What all the pages of one process have in common, and how each page's session reaches it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from time import perf_counter
+from typing import Any, Self
+
+from playground.data.tables.choices import TableLimits
+from playground.errors import InputError
+from playground.experiment.history import Budget
+from playground.live.host import Host, Result, Site, Wait
+from playground.server.hosting import Hosting
+from playground.server.limits.admission import Admission, Connection
+from playground.server.limits.fairness import Processor
+from playground.server.limits.ticker import Ticker
+from playground.server.links.service import LinkService, VisitorLinks
+from playground.server.rooms.registry import Rooms
+
+PUBLIC_BUDGET = Budget(checkpoints=600_000, steps=1_400_000, saved=1_000_000)
+
+
+class Services:
+    def __init__(self, hosting: Hosting, network_url: str | None = None) -> None:
+        """`network_url` is this server's address on the local network, if it serves that."""
+        self.hosting, self.network_url = hosting, network_url
+        self.admission = Admission(hosting.limits)
+        self.processor = Processor(hosting.limits.cpu, self.admission, is_shared=hosting.is_public)
+        self.links = LinkService(hosting)
+        self.rooms, self.ticker = Rooms(), Ticker()
+        self.files: dict[str, tuple[str, bytes]] = {}
+        """The name and bytes of the file that the command was given, under a secret."""
+        if hosting.redis_url:
+            if not find_spec("redis"):
+                raise InputError('REDIS_URL needs the cluster extra: pip install ".[cluster]"')
+            from playground.server.rooms import relay
+
+            relay.connect(self.rooms, hosting.redis_url)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerHost(Host):
+    services: Services
+    connection: Connection
+
+    @classmethod
+    def of(cls, services: Services, connection: Connection, site: Site) -> Self:
+        budget = PUBLIC_BUDGET if services.hosting.is_public else Budget()
+        limits = TableLimits(services.hosting.limits.table_mb)
+        return cls(perf_counter, site, budget, limits, services=services, connection=connection)
+
+    def reserve(self, purpose: str, size: int) -> None:
+        self.connection.hold(purpose, size)
+
+    def admit(self, sizes: Sequence[int]) -> None:
+        super().admit(sizes)
+        self.connection.admit(sizes)
+
+    def wake(self) -> None:
+        self.connection.wake()
+
+    def offload(self, work: Callable[[], Result]) -> Result:
+        return self.services.processor.offload(work)
+
+    def submit(self, work: Callable[[], Any]) -> Wait:
+        future = self.services.processor.submit(work)
+        future.add_done_callback(lambda _: self.wake())
+        return future.result
+
+    @property
+    def links(self) -> VisitorLinks:
+        return VisitorLinks(self.services.links, self.connection.address)
+
+    @property
+    def rooms(self) -> Rooms:
+        return self.services.rooms

@@ -1,0 +1,64 @@
+"""Each built-in data set in small, drawn from its real rows."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.builtin.catalogue import DATASETS
+from playground.data.dataset import UNKNOWN, TruthTable
+from playground.data.tasks import BINARY, REGRESSION
+from playground.experiment.assembly import dataset_of
+from playground.experiment.presets import usual
+from playground.experiment.settings import Settings
+
+_MOST_POINTS = 400
+_COLOURS = "negative", "positive", "third", "fourth"
+
+
+class Dots(NamedTuple):
+    """Round dots in a square of side 100, y downwards, as an SVG path."""
+
+    colour: str
+    size: float
+    path: str
+
+
+@cache
+def thumbnail(name: str) -> list[Dots]:
+    dataset = dataset_of(usual(Settings, {"data": name}).changed({"data": name}), None)
+    plot = dataset.plot
+    low, high = plot.view
+    raw, targets = plot.raw[:_MOST_POINTS], plot.targets[:_MOST_POINTS]
+    places, size = 100 * (raw - low) / (high - low), 5.0 if len(raw) > 20 else 12.0
+    if isinstance(dataset, TruthTable) and (raw.shape[1] != 2 or targets.shape[1] > 1):
+        # Too many columns for a map, so the table itself: inputs in grey, then the targets.
+        table = np.hstack(
+            [np.where(raw > 0.5, 4, -1), targets if dataset.task is BINARY else raw[:, :0]]
+        )
+        table[table == 4] = 4 if dataset.task is BINARY else 1
+        rows, columns = np.indices(table.shape)
+        pitch = 84 / max(table.shape)
+        across, up = (pitch * (each - each.mean()).ravel() for each in (columns, -rows))
+        places, labels, size = 50 + np.column_stack([across, up]), table.ravel(), 0.8 * pitch
+    elif dataset.task is REGRESSION:
+        if raw.shape[1] == 1:
+            places = np.column_stack([places, 50 + 40 * targets])
+        labels = np.where((abs(targets[:, 0]) < 0.1) & (raw.shape[1] > 1), 4, targets[:, 0] > 0)
+    else:
+        labels = dataset.task.decide(targets)
+        labels = np.where(plot.roles[:_MOST_POINTS] == UNKNOWN, 4, labels)
+        size = 20 if isinstance(dataset, TruthTable) else size
+    return [
+        Dots(colour, size, "".join(f"M{x:.0f} {100 - y:.0f}h0" for x, y in places[labels == label]))
+        for label, colour in enumerate([*_COLOURS, "outline"])
+        if (labels == label).any()
+    ]
+
+
+def groups() -> dict[str, list[str]]:
+    """The data sets' names, under their headings."""
+    found: dict[str, list[str]] = {}
+    for name, builtin in DATASETS.items():
+        found.setdefault(builtin.group, []).append(name)
+    return found

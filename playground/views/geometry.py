@@ -1,0 +1,185 @@
+"""Where the diagram's units and names lie, in pixels from its top left corner.
+
+The page, a recording and an exported picture all draw from this. A *column* of the diagram is the
+inputs, a hidden layer or the outputs, and a column that is too tall folds into several *files*.
+"""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.frames import Label, Layout, Shape
+from playground.palette import STEPS
+
+MAX_EDGES = 360
+NAME_PITCH = 12.5
+
+_MOST_CURVED_EDGES = 120  # More curves bunch up in the middle, and are slower to draw.
+_MOST_NAMED_BELOW = 4
+_SMALLEST_SINGLE_FILE_CELL = 17
+_NAMED_UNIT = 16
+_NAME_SIZE, _NARROWEST_NAME = 11, 44
+
+
+class Unit(NamedTuple):
+    x: float
+    y: float
+    half: float
+    """Half the side of its map."""
+    corner: float
+    ring: float
+    """The widest that its ring may be."""
+    left: float
+    right: float
+    port_y: float
+    """Its edges arrive at `left` and leave at `right`, both at this height."""
+
+
+class _Margin(NamedTuple):
+    """Where the inputs' or the outputs' names go."""
+
+    files: int = 0
+    """How many files of units have a name beside each unit."""
+    name: float = 0
+    """The width for each name."""
+    width: float = 0
+    """What the names add to the diagram's usual margin."""
+
+
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "mwMW@%…":
+        return 1.0
+    return 0.36 if letter in " fijlrtI.,:;!|'()[]-" else 0.72 if letter.isupper() else 0.62
+
+
+def text_width(text: str, size: int = _NAME_SIZE) -> float:
+    """An estimate that is large enough for any usual sans-serif font."""
+    return size * sum(map(_letter_width, text)) + 2
+
+
+def _shortened(name: str, width: float) -> str:
+    """The middle goes, since names that start alike often differ at the end."""
+    text, kept = name, min(40, len(name) - 1)
+    while kept > 1 and text_width(text) > width:
+        text, kept = f"{name[: ceil(kept / 2)]}…{name[-(kept // 2) :]}", kept - 1
+    return text
+
+
+def _margin(names: Sequence[str], room: float, height: float, widest: float) -> _Margin:
+    """Many names take several files, as far as there is room. Past that, units go unnamed."""
+    longest = max(map(text_width, names))
+    if len(names) <= _MOST_NAMED_BELOW and longest < 60:
+        return _Margin()
+    files = ceil(len(names) / max(1, (height - 4) // NAME_PITCH))
+    name = min(longest, widest, room / files - _NAMED_UNIT)
+    if name < min(longest, _NARROWEST_NAME):
+        return _Margin()
+    spare = 8 if len(names) < 12 else 22
+    return _Margin(files, name, max(0, files * (name + _NAMED_UNIT) - _NAMED_UNIT - spare))
+
+
+def _largest_cell(height: float) -> float:
+    return max(84, height / 4.5)
+
+
+def _unit(
+    x: float, y: float, cell: float, half: float, ends: tuple[float, float], lift: float
+) -> Unit:
+    """`lift` spreads out the edges of the units that share a row, from -1 to 1."""
+    corner = half / 4 if half >= 6 else 0
+    return Unit(
+        x, y, half, corner, min(6, cell * 0.11), ends[0] - half, ends[1] + half, y + lift * half
+    )
+
+
+def _named_units(
+    size: int, x: float, room: float, height: float, margin: _Margin, *, is_input: bool
+) -> Iterator[Unit]:
+    """Files from top to bottom, with each unit's name towards the diagram's edge."""
+    files, rows = margin.files, ceil(size / margin.files)
+    pitch = min(_largest_cell(height), (height - 4) / rows)
+    cell = min(pitch, room, _NAMED_UNIT if files > 1 else 56)
+    for file, row in (divmod(index, rows) for index in range(size)):
+        across = (file + 1 - files if is_input else file) * (margin.name + _NAMED_UNIT)
+        y = height / 2 + (row - (rows - 1) / 2) * pitch
+        yield _unit(x + across, y, cell, 0.36 * cell, (x, x), (2 * file + 1) / files - 1)
+
+
+def _folded_units(
+    size: int, x: float, room: float, height: float, *, has_names_below: bool
+) -> Iterator[Unit]:
+    """One file if its units are large enough to read, or else as many as make them largest."""
+    free = height - 4 - (16 * size if has_names_below else 0)
+    cells = [
+        min(_largest_cell(height), room / n, free / ceil(size / n)) for n in range(1, size + 2)
+    ]
+    files = 1
+    while files < size and cells[files - 1] < min(_SMALLEST_SINGLE_FILE_CELL, cells[files]):
+        files += 1
+    cell, rows = max(1.0, cells[files - 1]), ceil(size / files)
+    single = min(1.1 * _largest_cell(height), (height - (16 if has_names_below else 4)) / rows)
+    pitch, reach = single if files == 1 else cell, (files - 1) * cell / 2
+    half = cell * (0.33 if cell > 40 else 0.36)
+    for row, file in (divmod(index, files) for index in range(size)):
+        y, lift = height / 2 + (row - (rows - 1) / 2) * pitch, (2 * file + 1) / files - 1
+        yield _unit(x - reach + file * cell, y, cell, half, (x - reach, x + reach), lift)
+
+
+def _labels(
+    units: list[Unit], names: Sequence[str], margin: _Margin, *, is_input: bool
+) -> Iterator[Label]:
+    for (x, y, half, _, ring, *_), name in zip(units, names, strict=True):
+        if margin.files:
+            x += -(half + ring) if is_input else half + ring
+            text = _shortened(name, margin.name)
+            yield Label(
+                text=text, x=x, y=y, anchor="right" if is_input else "left", size=_NAME_SIZE
+            )
+        elif len(units) <= _MOST_NAMED_BELOW:
+            text = "out" if name == "output" and half <= 16 else _shortened(name, 60)
+            yield Label(text=text, x=x, y=y + half + ring + 8, anchor="center", size=12)
+
+
+def layout(shape: Shape, width: int, height: int, widest_name: float = 130) -> Layout:
+    sizes, names = shape["sizes"], (shape["inputNames"], shape["outputNames"])
+    margins = [
+        _margin(own, fraction * width, height, widest_name)
+        for own, fraction in zip(names, (0.42, 0.22), strict=True)
+    ]
+    # The hidden layers' sizes play no part here, so nothing moves sideways during a drag.
+    usual = min(max(64, width / 15), max(30, width / (len(sizes) + 2)))
+    left, right = (max(usual, each.width + 40 if each.width else 30) for each in margins)
+    centres = np.linspace(left, max(left + 1, width - right), len(sizes)).tolist()
+    room = min(0.72 * (centres[1] - centres[0]), 1.5 * min(max(64, width / 15), left))
+
+    ends, columns = {0: margins[0], len(sizes) - 1: margins[1]}, []
+    for at, (size, x) in enumerate(zip(sizes, centres, strict=True)):
+        if at in ends and ends[at].files:
+            units = _named_units(size, x, room, height, ends[at], is_input=at == 0)
+        else:
+            is_named = at in ends and size <= _MOST_NAMED_BELOW
+            units = _folded_units(size, x, room, height, has_names_below=is_named)
+        columns.append(list(units))
+
+    edges = min(MAX_EDGES, sum(before * own for before, own in pairwise(sizes)))
+    widest = min(7, max(2.5, 40 / edges**0.5))
+    return Layout(
+        width=width,
+        height=height,
+        sizes=sizes,
+        centres=centres,
+        units=np.array([unit for column in columns for unit in column], np.float32),
+        labels=[
+            *_labels(columns[0], names[0], margins[0], is_input=True),
+            *_labels(columns[-1], names[1], margins[1], is_input=False),
+        ],
+        hasInputNames=margins[0].files > 0 or sizes[0] <= _MOST_NAMED_BELOW,
+        isCurved=edges <= _MOST_CURVED_EDGES,
+        lineWidths=[
+            round(0.7 + (widest - 0.7) * (at / STEPS) ** 1.7, 2) for at in range(STEPS + 1)
+        ],
+    )

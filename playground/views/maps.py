@@ -1,0 +1,92 @@
+"""Pictures of what units answer over the inputs, as shades from -127 to 127."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground import frames
+from playground.data.tasks import MULTICLASS
+from playground.experiment.run import Run
+from playground.nn.compiled.memory import Floats
+from playground.views.view import View, is_banded
+
+SURFACE_SIDE = 48
+INPUT_SIDE = 20
+_FINE_SIDE = 80
+
+
+def _bytes(values: Floats) -> NDArray[np.int8]:
+    return np.rint(127 * values).astype(np.int8)
+
+
+def _finite(outputs: Floats) -> Floats:
+    """(pixels, units) to (units, pixels)."""
+    values = np.array(outputs.T, order="C")
+    return values if np.isfinite(values).all() else np.nan_to_num(values, posinf=1e30, neginf=-1e30)
+
+
+def unit_shades(outputs: Floats, activation: str) -> NDArray[np.int8]:
+    """A unit that passes ±1 is scaled down."""
+    values = 2 * _finite(outputs) - 1 if activation == "sigmoid" else _finite(outputs)
+    return _bytes(values / np.abs(values).max(axis=1, keepdims=True, initial=1))
+
+
+def output_shades(run: Run, outputs: Floats) -> NDArray[np.int8]:
+    low, high = run.dataset.task.output_range(run.model.output)
+    values = _finite(outputs).clip(low, high)
+    return _bytes(values if low else 2 * values - 1)
+
+
+def column_shades(run: Run, column: int, outputs: Floats) -> NDArray[np.int8]:
+    """The diagram's columns count from 0 at the inputs."""
+    if column == len(run.model.weights):
+        return output_shades(run, outputs)
+    return unit_shades(outputs, run.model.activations[column - 1] if column else "linear")
+
+
+def _surface(run: Run, view: View) -> frames.Surface:
+    dataset, discrete = run.dataset, view.playback.discrete
+    if len(dataset.plot.names) == 1:
+        top_row = view.grid(dataset, 2 * SURFACE_SIDE)[: 2 * SURFACE_SIDE]
+        outputs = _finite(run.model.predict(top_row)).clip(-9, 9)
+        return {"line": outputs[min(view.playback.shows, len(outputs)) - 1]}
+    # A coarse grid shows along sharp boundaries, so a fine one is used whenever it is affordable:
+    # for a network of middling size, and for one that is not training.
+    work, is_still = run.model.work_per_row, not (run.is_training or run.drag)
+    is_fine = discrete or 800 < work < 6000 or (is_still and run.trainer.started and work < 40_000)
+    side = SURFACE_SIDE // 2 if view.is_crowded else _FINE_SIDE if is_fine else SURFACE_SIDE
+    outputs = run.model.predict(view.grid(dataset, side))
+    if dataset.task is MULTICLASS:
+        ranked = np.sort(output_shades(run, outputs).astype(np.int16), axis=0)
+        lead = np.full(side * side, 127) if discrete else 43 + (ranked[-1] - ranked[-2]) // 3
+        classes = dataset.task.decide(outputs).astype(np.uint8)
+        return {"surfaceSide": side, "surface": lead.astype(np.int8), "winners": classes}
+    shown = min(view.playback.shows, outputs.shape[1]) - 1
+    outputs = outputs[:, shown : shown + 1]
+    if discrete:
+        sides = 254 * dataset.task.decide(outputs, run.model.output) - 127
+        return {"surfaceSide": side, "surface": sides.astype(np.int8)}
+    return {"surfaceSide": side, "surface": output_shades(run, outputs)}
+
+
+def maps(run: Run, view: View) -> frames.Maps:
+    """The decision surface, and a small map for each unit after the inputs."""
+    model = run.model
+    side = 12 if max(model.sizes[1:]) <= 16 else 8  # Units in wide layers are drawn small.
+    side = len(run.dataset.train.inputs) if is_banded(run.dataset) else side
+    columns = model.trace(view.grid(run.dataset, side))
+    surface = _surface(run, view) if run.dataset.has_surface else {}
+    if model.sizes[-1] == 1 and "surface" in surface:
+        columns.pop()  # The surface is the one output's map.
+    shades = [column_shades(run, at, columns[at]) for at in range(1, len(columns))]
+    units = np.concatenate(shades) if shades else np.empty(0, np.int8)
+    return {"sizes": model.sizes, "side": side, "units": units, **surface}
+
+
+def focus(run: Run, view: View) -> frames.Focus:
+    """One unit's map, large."""
+    sizes = run.model.sizes
+    if len(view.unit) != 2 or view.unit[0] >= len(sizes) or view.unit[1] >= sizes[view.unit[0]]:
+        return {"unit": None}
+    column, index = view.unit
+    outputs = run.model.trace(view.grid(run.dataset, SURFACE_SIDE))[column][:, index : index + 1]
+    return {"unit": view.unit, "side": SURFACE_SIDE, "shades": column_shades(run, column, outputs)}

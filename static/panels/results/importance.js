@@ -1,0 +1,20 @@
+/** Which of a table's columns matter. */
+
+import { fillRows } from "draw/cells";
+import { find } from "draw/dom";
+
+/** @type {import("types").Mount} */
+export function mount(element, store) {
+  const body = find(element, "tbody", HTMLTableSectionElement);
+  store.watch(["importance", "data"], ({ importance: { fractions = [] }, data }) => {
+    element.toggleAttribute("hidden", !data.table?.hasRows || fractions.length < 2);
+    fillRows(
+      body,
+      fractions.map(([name, share]) => [name, `${Math.round(100 * share)}%`]),
+      "td",
+    );
+    fractions.forEach(([, share], at) => {
+      body.rows[at].style.setProperty("--share", `${(100 * share) / (fractions[0][1] || 1)}%`);
+    });
+  });
+}

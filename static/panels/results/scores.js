@@ -1,0 +1,20 @@
+/** The score on training and test rows and, for one's own table, a baseline's. */
+
+import { fillRows } from "draw/cells";
+import { find, setText } from "draw/dom";
+
+/** @type {import("types").Mount} */
+export function mount(element, store) {
+  const scores = find(element, "#scores", HTMLTableElement);
+  store.watch(["data", "answers"], ({ data, answers }) => {
+    // A truth table's own rows already say how its training goes.
+    element.toggleAttribute("hidden", (answers.scores ?? []).length < (data.isTruthTable ? 2 : 1));
+    setText(find(element, "h2"), data.table ? `Predicting ${data.table.target}` : "");
+    fillRows(scores.createTHead(), [answers.heads ?? []], "th");
+    fillRows(scores.tBodies[0], answers.scores ?? [], "td");
+    find(element, ".size").hidden = !answers.parameters;
+    setText(find(element, "#parameters"), answers.parameters?.toLocaleString("en") ?? "");
+    setText(find(element, "#losses"), answers.losses ?? "");
+    setText(find(element, "#chosen"), answers.chosen ?? "");
+  });
+}

@@ -1,0 +1,128 @@
+/**
+ * Commands on their way to the server. Each is kept until a snapshot holds its effect. A server
+ * that resumes from the last snapshot can then be given the rest, and does each exactly once.
+ *
+ * @import { Entry, Pending } from "sources/entries"
+ * @import { Command, State } from "types"
+ */
+
+import { afterFrame, followEntries, NO_RUN } from "sources/entries";
+
+/** These change nothing, or their panels send them again. */
+const NOT_KEPT = ["look", "share", "choose", "discard"];
+/** These belong to the tab, and not to the run of one history entry. */
+const OF_THE_TAB = ["export", "unshare"];
+/** These need a file that the server has lost. */
+const NOT_REPEATED = ["adopt", "attach"];
+/** A command that has twice been cut off may be the cause. */
+const MOST_FAILURES = 2;
+const NOT_DONE = "The connection was lost, so your last action was not carried out. Try it again.";
+
+/**
+ * @param {(command: Command) => number | undefined} transmit Returns its id, if it could be sent.
+ * @param {(problem: string) => void} complain
+ */
+export function createOutbox(transmit, complain) {
+  /** @type {Entry | null} The entry that the browser is at. */
+  let entry = null;
+  /** @type {{from: number, entry: Entry}[]} Whose run the server holds, from which command on. */
+  let turns = [];
+  /** @type {Pending[]} */
+  let ofTheTab = [];
+  let [served, applied, isAnswered] = [NO_RUN, 0, false];
+
+  /** @param {Pending} pending */
+  function dispatch(pending) {
+    pending.id = transmit(pending.command);
+  }
+
+  /** @param {boolean} serverHasRun It holds the run that this entry began as a copy of. */
+  function openEntry(serverHasRun) {
+    if (!entry) return;
+    const { entry: _, pending, ...saved } = entry;
+    const isOpening = pending[0]?.command.type === "open";
+    if (saved.context && served.context) {
+      saved.context = { ...saved.context, presents: served.context.presents }; // A room is the tab's.
+    }
+    let from;
+    if (saved.snapshot && !serverHasRun) from = transmit({ type: "open", ...saved });
+    else if (!isOpening) from = transmit({ type: "open", address: saved.address });
+    const last = pending.at(-1)?.command;
+    if (last?.type === "resize" && last.drag) pending.push({ command: { type: "release" } });
+    pending.forEach(dispatch);
+    from ??= pending[0]?.id;
+    if (from !== undefined) turns.push({ from, entry });
+  }
+
+  const entries = followEntries((reached, isNew) => {
+    entry = reached;
+    openEntry(isNew && turns.length > 0);
+  });
+
+  /** @param {(pending: Pending) => boolean} isOver */
+  function forget(isOver) {
+    for (const each of [entry, ...turns.map((turn) => turn.entry)]) {
+      if (each) each.pending = each.pending.filter((pending) => !isOver(pending));
+    }
+    ofTheTab = ofTheTab.filter((pending) => !isOver(pending));
+  }
+
+  return {
+    checkEntry: entries.check,
+    awaitsExport: () => ofTheTab.some(({ command }) => command.type === "export"),
+
+    /** @param {Command} command */
+    send(command) {
+      const pending = { command };
+      const list = OF_THE_TAB.includes(command.type) ? ofTheTab : (entry?.pending ?? []);
+      const last = list.at(-1)?.command;
+      // Every size of a drag starts from the same state, so only the latest matters.
+      if (command.drag && last?.drag && last.layer === command.layer) list.pop();
+      if (!NOT_KEPT.includes(command.type)) list.push(pending);
+      dispatch(pending);
+    },
+
+    connected() {
+      [turns, isAnswered] = [[], false];
+      openEntry(false);
+      ofTheTab.forEach(dispatch);
+    },
+
+    disconnected() {
+      /** @param {Pending} pending */
+      const isHopeless = ({ command, failures = 0 }) =>
+        NOT_REPEATED.includes(command.type) || failures >= MOST_FAILURES;
+      const all = [...(entry?.pending ?? []), ...ofTheTab];
+      for (const each of all) {
+        if (each.id !== undefined && isAnswered) each.failures = (each.failures ?? 0) + 1;
+        each.id = undefined;
+      }
+      if (all.some(isHopeless)) complain(NOT_DONE);
+      forget(isHopeless);
+      [turns, isAnswered] = [[], false];
+    },
+
+    /** @param {Partial<State>} parts */
+    hear(parts) {
+      const { reply, history, download } = parts;
+      applied = (reply ?? history)?.applied ?? applied;
+      while (turns.length > 1 && turns[1].from <= applied) turns.shift();
+      served = afterFrame(served, parts);
+      const owner = turns[0]?.from <= applied ? turns[0].entry : null;
+      if (!owner) return;
+      Object.assign(owner, served);
+      isAnswered = true;
+      if (!(reply || history)) return;
+      // An export is over when its file or its refusal comes, which may be in a later reply.
+      const isExportOver = Boolean(download || reply?.problems.length);
+      const isSaved = reply?.isSaved ?? true;
+      forget(({ command, id = Number.POSITIVE_INFINITY }) => {
+        if (id > applied) return false;
+        if (!OF_THE_TAB.includes(command.type)) return isSaved;
+        return command.type === "export" ? isExportOver : Boolean(reply);
+      });
+      entries.saveSoon(owner);
+      if (reply && owner === entry) entries.showAddress();
+    },
+  };
+}

@@ -1,0 +1,31 @@
+/**
+ * Where a tab keeps its runs through a reload: in session storage, or if too large on the shelf.
+ * @import { Entry } from "sources/entries"
+ */
+
+import { readSession, writeSession } from "sources/session";
+import { fromShelf, LIFE_MS, shelve } from "sources/shelf";
+
+/** A page that is closing cannot wait for the shelf, so it puts much more in session storage. */
+const MOST_CHARACTERS = { usually: 100_000, whenClosing: 3_000_000 };
+/** A duplicated tab starts with the same entries, and must not write over this one's. */
+const PAGE = crypto.getRandomValues(new Uint32Array(2)).join();
+
+/** @param {Entry} entry */
+export function saveEntry(entry, isClosing = false) {
+  const [name, json] = [`run ${entry.entry}`, JSON.stringify(entry)];
+  const most = isClosing ? MOST_CHARACTERS.whenClosing : MOST_CHARACTERS.usually;
+  if (json.length <= most && writeSession(name, json)) return;
+  shelve(`${name} ${PAGE}`, json, LIFE_MS.run);
+  writeSession(name, JSON.stringify({ shelved: `${name} ${PAGE}` }));
+}
+
+/**
+ * @param {number} id
+ * @returns {Promise<Entry | null>}
+ */
+export async function loadEntry(id) {
+  const stored = readSession(`run ${id}`);
+  const entry = stored?.shelved ? JSON.parse((await fromShelf(stored.shelved)) ?? "null") : stored;
+  return entry && { pending: [], ...entry };
+}

@@ -1,0 +1,77 @@
+"""One seed of each case. tests/benchmarks/diagnosis.py tries hundreds."""
+
+import pytest
+
+from playground.experiment.commands import Reset, Set
+from playground.experiment.history import Budget, History
+from playground.formats.snapshot import restore, snapshot
+from playground.live.player import Player
+from tests.analysis.cases import (
+    HEALTHY,
+    TROUBLED,
+    playing,
+    progress,
+    remedy_works,
+    troubled_addresses,
+    watch,
+)
+
+
+@pytest.mark.parametrize("cause", TROUBLED)
+def test_a_known_fault_is_named_and_its_remedy_works(cause):
+    player = playing(next(troubled_addresses(cause, 1)))
+    assert watch(player)["cause"] == cause
+    assert remedy_works(player, cause)
+
+
+@pytest.mark.parametrize("address", HEALTHY[::2] + HEALTHY[-1:])
+def test_plateaus_and_noise_floors_raise_no_alarm(address):
+    assert watch(playing(address), 450) is None
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"), [("&init=zeros", "symmetry"), ("&l2=0.01", "penalty"), ("", "rate-low")]
+)
+def test_a_slow_textbook_network_is_explained_too(more, cause):
+    player = playing(f"layers=2&activation=sigmoid&loss=squared&rate=0.1{more}")
+    assert watch(player)["cause"] == cause
+    assert ("plateau" in progress(player)["message"]) == (more == "")
+    assert remedy_works(player, cause)
+
+
+def test_a_hopeless_run_stops_unless_it_was_told_to_go_on():
+    for stop, plays in ("learned", False), ("never", True), ("100000000", True):
+        player = playing(f"layers=&stop={stop}")
+        while progress(player)["state"] != "stuck":
+            player.work()
+        assert progress(player)["playing"] == plays
+
+
+def test_a_slow_run_gets_a_hint_but_is_not_stopped():
+    player = playing("rate=0.002")
+    while "hint" not in progress(player):
+        player.work()
+    assert (progress(player)["state"], progress(player)["playing"]) == ("training", True)
+
+
+def test_hints_off_keeps_it_quiet_and_a_change_withdraws_a_hint():
+    assert watch(playing("layers=&hints=off")) is None
+    player = playing("layers=")
+    assert watch(player)
+    player.apply(Set(values={"learning_rate": 0.1}))
+    assert "hint" not in progress(player)
+
+
+@pytest.mark.parametrize(
+    ("address", "state"), [("layers=1", "stuck"), ("activation=linear&rate=10", "diverged")]
+)
+def test_a_failed_run_has_its_remedy_again_after_a_reload(address, state):
+    first = playing(address)
+    while progress(first)["state"] != state:
+        first.work()
+    player = Player(History(restore(snapshot(first.run)), Budget()), first.playback, first._host)
+    while player.work() == 0:
+        pass
+    assert (progress(player)["state"], "hint" in progress(player)) == (state, True)
+    player.apply(Reset())
+    assert "hint" not in progress(player)

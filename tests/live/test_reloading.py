@@ -1,0 +1,162 @@
+"""What the page is sent is enough to bring back a run's history."""
+
+import base64
+import gzip
+import json
+import re
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from playground.experiment.history import Budget
+from playground.live.host import Host
+from playground.server.services import PUBLIC_BUDGET
+from tests.support.examples import parameters, play, run_at
+from tests.support.host import Page
+from tests.support.tables import as_csv, fruit
+
+VERSION_1 = json.loads((Path(__file__).parents[1] / "fixtures" / "history-1.json").read_text())
+
+
+def worked_on(address="stop=never", **host):
+    page = Page(address, Host(perf_counter, **host)).train(40)
+    page.send("resize", layer=0, size=6)
+    page.train(30).set(learning_rate=0.1)
+    return page.train(30)
+
+
+def send_file(page, data, **fields):
+    page.send("upload", name="fruit.csv", size=len(data), **fields)
+    page.session.receive(data)
+    page.session.work()
+    page.hear()
+
+
+def test_marks_steps_and_every_epoch_come_back():
+    page = worked_on().reloaded().reloaded()
+    assert page.timeline["marks"] == [[40, "layers 6"], [70, "rate 0.1"]]
+    page.send("rewind", epoch=23)
+    np.testing.assert_array_equal(parameters(page.run.model), parameters(play(run_at(), 23).model))
+    page = page.reloaded()
+    assert (page.parts["progress"]["epoch"], page.parts["curve"]["epoch"]) == (23, 100)
+    page.send("undo")
+    page = page.reloaded()
+    assert (page.timeline["undoes"], page.timeline["redoes"]) == (
+        "the reshape",
+        "the change to rate 0.1",
+    )
+
+
+def test_a_recording_after_a_reload_has_the_whole_run():
+    page = worked_on().reloaded()
+    page.send("export", format="html")
+    page.session.work()
+    page.hear()
+    html = page.parts["download"]["bytes"].tobytes().decode()
+    frames = gzip.decompress(base64.b64decode(re.search('id="frames">(.*?)<', html)[1]))
+    epochs = [int(each) for each in re.findall(rb'"progress".*?"epoch":(\d+)', frames)]
+    assert (epochs[0], epochs[-1]) == (0, 100)
+    assert max(np.diff(epochs)) <= 2
+
+
+def test_a_record_is_sent_only_once():
+    page = worked_on()
+    page.send("reseed")
+    saved = page.parts["history"]
+    assert len([name for name in saved["names"] if name in saved]) == 1 < len(saved["names"])
+
+
+def test_fifty_steps_come_back_from_a_public_server():
+    page = Page("data=circle", Host(perf_counter, budget=PUBLIC_BUDGET))
+    for _ in range(50):
+        page.train(300).send("reseed")
+    page = page.reloaded()
+    assert [page.send("undo") for _ in range(50)] == [[]] * 50
+    assert (page.run.settings.seed, page.run.epoch) == (0, 300)
+
+
+def test_past_its_budget_the_page_is_told_what_was_dropped():
+    page = worked_on("layers=32,64&stop=never", budget=Budget(saved=200_000))
+    for step in range(40):
+        page.train(3).set(l2=(step + 1) / 1e5)
+    assert page.timeline["note"] == ""
+    assert sum(map(len, page.records.values())) + len(page.archive["index"]) < 200_000
+    again = page.reloaded()
+    kept = len(again.history.undo_steps)
+    assert 10 < kept < 42
+    assert f"Undo has lost its earliest {42 - kept} steps" in again.timeline["note"]
+    assert "rewinding is coarser" in again.timeline["note"]
+    assert again.timeline["marks"] == page.timeline["marks"]
+
+
+def test_an_earlier_table_comes_back_without_its_rows_and_takes_them_again():
+    page, data = Page(), as_csv(fruit())
+    send_file(page, data)
+    page.send("adopt")
+    trained = parameters(page.train(9).run.model)
+    page.set(data="xor")
+    assert all(b"trainRows" not in each.tobytes() for each in page.records.values())
+    page = page.reloaded()
+    page.send("undo")
+    assert not page.parts["data"]["table"]["hasRows"]
+    send_file(page, data)
+    np.testing.assert_array_equal(parameters(page.run.model), trained)
+    page.send("rewind", epoch=4)
+    assert (page.run.epoch, page.timeline["redoes"]) == (4, "the change of data")
+
+
+def test_version_1_opens():
+    page = Page(**VERSION_1)
+    assert (page.problems, page.timeline["marks"]) == ([], [[40, "layers 6"], [70, "rate 0.1"]])
+    assert [page.send("undo") or page.run.epoch for _ in range(2)] == [70, 40]
+    np.testing.assert_allclose(
+        parameters(page.run.model), parameters(play(run_at(), 40).model), atol=1e-5
+    )
+
+
+@given(st.integers(0, 10**6), st.sampled_from('0179-"n{'))
+def test_a_damaged_history_never_costs_the_run(at, junk):
+    index = VERSION_1["history"]["index"]
+    at %= len(index)
+    damaged = {**VERSION_1["history"], "index": index[:at] + junk + index[at + 1 :]}
+    page = Page(**VERSION_1 | {"history": damaged})
+    assert page.run.epoch == 100
+    assert page.problems in ([], [UNREADABLE])
+    for epoch in 0, 50:
+        page.send("rewind", epoch=epoch)
+        page.send("undo")
+
+
+UNREADABLE = "The run is back, but its undo steps and its past could not be read."
+
+
+@pytest.mark.parametrize("address", ["lesson=classic", "seed=3"])
+def test_a_lessons_words_and_many_starts_do_not_stay_with_other_data(address):
+    page = Page(address)
+    title = page.parts["caption"]["title"]
+    page.send("starts", count=2, epochs=5)
+    send_file(page, as_csv(fruit()))
+    page.send("adopt")
+    assert (page.parts["caption"]["title"], page.parts["starts"]) == ("", {"part": "starts"})
+    page.send("undo")
+    assert page.parts["caption"]["title"] == title
+
+
+def test_two_loaded_starts_can_both_be_undone():
+    page = worked_on()
+    page.send("starts", count=3, epochs=5)
+    while page.session.work() == 0:
+        pass
+    for type_, fields in ("load", {"result": 1}), ("load", {"result": 2}), *[("undo", {})] * 2:
+        assert page.send(type_, **fields) == []
+    assert page.run.epoch == 100
+
+
+def test_new_data_leaves_a_hidden_control_alone():
+    page = Page("layers=2&rate=0.2&hide=layers")
+    page.set(data="circle")
+    assert page.parts["setup"]["address"] == "data=circle&layers=2&hide=layers"

@@ -1,0 +1,82 @@
+"""A session's surroundings with no server: one thread, as in a browser's worker."""
+
+import base64
+import json
+from time import perf_counter
+
+from playground.formats.address import parse_address
+from playground.live.host import Host
+from playground.live.player import Player
+from playground.live.session import Session
+from tests.support.client import read_frame
+
+
+def player_at(address, now=perf_counter):
+    return Player.start(parse_address(address)[0], Host(now))
+
+
+def as_base64(data):
+    return base64.b64encode(data).decode()
+
+
+class Page:
+    """It talks to a session directly, and keeps what the real page keeps."""
+
+    def __init__(self, address="play=0", host=None, **opening):
+        self.host = host or Host(perf_counter)
+        self.session, self.parts, self.records = Session(self.host), {}, {}
+        self.problems = self.send("open", address=address, **opening)
+
+    @property
+    def history(self):
+        return self.session.tab.player.history
+
+    @property
+    def run(self):
+        return self.history.run
+
+    @property
+    def timeline(self):
+        return self.parts["timeline"]
+
+    def send(self, type_, **fields):
+        self.session.receive(json.dumps({"type": type_, **fields}))
+        self.hear()
+        return self.parts["reply"]["problems"]
+
+    def set(self, **values):
+        assert self.send("set", values=values) == []
+
+    def train(self, epochs):
+        """For this many epochs or until it stops, and then pause."""
+        self.send("play")
+        end = self.run.epoch + epochs
+        while self.run.is_training and self.run.epoch < end:
+            self.history.advance(end - self.run.epoch, 20_000_000)
+        self.send("pause")
+        return self
+
+    def hear(self):
+        for data in self.session.next_messages():
+            frame = read_frame(data)
+            self.parts |= frame
+            if saved := frame.get("history"):
+                known = self.records | saved
+                self.records = {name: known[name] for name in saved["names"]}
+
+    @property
+    def archive(self):
+        records = {name: as_base64(data) for name, data in self.records.items()}
+        return {"index": self.parts["history"]["index"], "records": records}
+
+    def reloaded(self):
+        """A page on a new session, which has only what this one was sent."""
+        return Page(
+            self.parts["tab"]["address"],
+            self.host,
+            settings=self.parts["setup"]["address"],
+            context=self.parts["tab"]["context"],
+            snapshot=as_base64(self.parts["snapshot"]["bytes"]),
+            history=self.archive,
+            rewound_to=self.timeline["at"],
+        )
