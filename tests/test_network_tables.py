@@ -177,7 +177,7 @@ def test_an_optimisers_rate_does_not_depend_on_the_order_of_calls(first, last, t
 
 
 def test_in_a_network_from_format_1_only_an_unusual_rate_counts_as_chosen():
-    for name, optimizer, rate in ("arrays-1", "momentum", 0.05), ("table-1", "sgd", 0.03):
+    for name, optimizer, rate in ("arrays-1", "momentum", 0.03), ("table-1", "sgd", 0.05):
         net = Network.load(Path(__file__).parent / "fixtures" / f"{name}.nnp")
         net.set(optimizer=optimizer)
         assert net.settings["learning_rate"] == rate

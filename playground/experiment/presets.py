@@ -18,7 +18,7 @@ TRIAL_RATE = 0.005
 """The rate at which Adam tries out a table's settings, and then trains on it."""
 
 _KEPT_FOR_NEW_DATA = {*DataSettings.declared(), "seed", "stop"} - {"data", "features"}
-"""These describe the data or the experiment, and not a way to learn it."""
+"""Other data brings its own way to learn it, but these describe the data or the experiment."""
 
 
 def usual(group: type[Group], given: Mapping[str, Any]) -> Group:
@@ -75,9 +75,8 @@ def with_values(
     """The settings with these values and others to suit them, and the names that are now chosen."""
     new = old.changed(values, by_key=by_key)
     if new.data != old.data:
-        # New data gets the settings that learn it. A stop at an epoch might come too soon.
-        kept = chosen & _KEPT_FOR_NEW_DATA - ({"stop"} if isinstance(old.stop, int) else set())
-        return with_usual(new, kept | set(values), new.data), kept | set(values)
+        chosen = (chosen & _KEPT_FOR_NEW_DATA) | set(values)
+        return with_usual(new, chosen, new.data), chosen
     chosen |= set(values)
     if new.optimizer != old.optimizer and "learning_rate" not in chosen:
         new = new.changed({"learning_rate": usual_rate(new, dataset)})

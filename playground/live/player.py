@@ -16,6 +16,7 @@ from playground.experiment.playback import Playback
 from playground.experiment.presets import departures, with_usual
 from playground.experiment.run import SLICE_WORK, Run
 from playground.experiment.settings import Settings
+from playground.experiment.state import RunState
 from playground.formats.address import Address
 from playground.formats.archive import ArchiveWriter
 from playground.formats.snapshot import MAX_SNAPSHOT_BYTES
@@ -52,7 +53,8 @@ class Player:
 
     @classmethod
     def start(cls, address: Address, host: Host, own_data: OwnData | None = None) -> "Player":
-        run = Run.start(address.settings, own_data, host.admit)
+        chosen = address.chosen.intersection(Settings.declared())
+        run = Run(RunState(address.settings, own_data, chosen), host.admit)
         if address.plays:
             Play().apply(run)
         player = cls(History(run, host.budget), address.playback, host)

@@ -3,6 +3,8 @@
 import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
 
+const CUT_OFF = "The connection is lost. What you ask for here will be done when it is back.";
+
 /**
  * What dialogs have in common: closing, copying, advice and problems.
  * @param {HTMLDialogElement} dialog
@@ -52,10 +54,8 @@ export function wireDialog(dialog, store) {
   });
   store.watch(["connection"], ({ connection }) => {
     isCutOff = dialog.open && connection !== "online";
-    setText(
-      problem,
-      isCutOff ? "The connection is lost. What you ask for here will be done when it is back." : "",
-    );
+    // Any other message is about what the person asked for, and still holds.
+    if (["", CUT_OFF].includes(problem.textContent)) setText(problem, isCutOff ? CUT_OFF : "");
   });
 
   return () => {

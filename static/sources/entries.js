@@ -111,6 +111,7 @@ export function followEntries(onMove) {
       // Going to the present address again wipes the entry's state, but makes no new entry.
       if (seen !== undefined && location.hash === seenHash) stamp(seen);
       else begin(Math.max(Date.now(), ...[...known.keys()].map((each) => each + 1)));
+      showAddress();
     } else if (id !== seen) {
       [seen, seenHash] = [id, location.hash];
       const entry = known.get(id) ?? (await loadEntry(id));

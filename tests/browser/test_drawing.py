@@ -30,7 +30,7 @@ def test_edges_take_the_colour_of_their_sign_and_the_width_of_their_size(open_ta
     shapes = tab.network.evaluate("figure => figure.layout.shapes")
     edges = []
     for shape in (each for each in shapes if each["line"]["width"]):
-        red, _, blue = map(int, shape["line"]["color"][4:-1].split(","))
+        red, _, blue = bytes.fromhex(shape["line"]["color"][1:])
         for path in shape["path"].split("M")[1:]:
             start, end = path.split("C")[0], path.split(" ")[-1]
             ends = [float(each) for each in f"{start},{end}".split(",")]
@@ -134,3 +134,20 @@ def test_plotly_keeps_nothing_from_one_frame_to_the_next(open_tab):
       shapes.length,
     ]""")
     assert max(kept) <= 2 * shapes
+
+
+def test_plotly_does_not_gather_a_list_of_every_shape_that_it_has_drawn(open_tab):
+    tab = open_tab("stop=never&play=1")
+    tab.wait_for_epoch(40)
+    listed = tab.network.evaluate("figure => figure._fullLayout.xaxis._shapeIndices.length")
+    assert 0 < listed < 200
+
+
+def test_a_viewer_gets_a_layout_for_its_own_screen(open_tab):
+    teacher = open_tab("layers=24")
+    teacher.press("Present")
+    expect(teacher.page.locator("#room-link")).not_to_have_value("")
+    viewer = open_tab(teacher.page.locator("#room-link").input_value().split("#")[1], **PHONE)
+    for tab in teacher, viewer:
+        box, label = tab.network.bounding_box(), tab.network.get_by_text("output").bounding_box()
+        assert box["x"] + 0.7 * box["width"] < label["x"] < box["x"] + box["width"] - label["width"]

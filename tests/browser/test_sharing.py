@@ -48,6 +48,8 @@ def test_a_short_link_scans_stays_as_it_was_handed_out_and_can_be_deleted(open_t
     first = tab.share_link()
     assert scan(tab) == first
     tab.page.get_by_label("Play from the start").check()
+    assert tab.share_link() != first
+    tab.page.get_by_label("Short link").uncheck()
     assert "#link=" in tab.share_link()
     tab.page.get_by_label("Play from the start").uncheck()
     tab.press("Close")
@@ -62,7 +64,7 @@ def test_a_short_link_scans_stays_as_it_was_handed_out_and_can_be_deleted(open_t
     tab.page.reload()
     tab.press("Share")
     tab.page.get_by_role("button", name="Delete").last.click()
-    expect(tab.page.get_by_role("button", name="Delete")).to_have_count(1)
+    expect(tab.page.get_by_role("button", name="Delete")).to_have_count(2)
     response = tab.page.goto(first)
     tab.forgive("404")
     assert response.status == 404

@@ -46,7 +46,7 @@ def test_dragging_the_curve_rewinds_and_the_branch_is_undone(open_tab):
     tab.press("Play")
     tab.expect_text("#status", "Stopped at epoch 100, as set")
     expect(tab.page.get_by_role("button", name="Unpin")).to_have_count(1)
-    tab.press("Undo the branch")
+    tab.press("Undo")
     tab.expect_text("#loss", f"{play(run_at(), 100).score().loss:#.3g}")
     tab.expect_fragment("stop=100&speed=max&play=1")
 

@@ -44,9 +44,9 @@ def test_the_spiral_reaches_97_percent_on_its_test_points_from_x_and_y():
         ("plane", lambda x, y: (x + y) / 10),
     ],
 )
-def test_the_targets_follow_the_rule(name, hyper):
+def test_the_targets_follow_the_rule(name, rule):
     *inputs, targets = rows_of(name)
-    np.testing.assert_allclose(targets, hyper(*inputs), atol=1e-6)
+    np.testing.assert_allclose(targets, rule(*inputs), atol=1e-6)
 
 
 def test_the_digits_light_the_right_number_of_segments():

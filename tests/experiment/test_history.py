@@ -155,7 +155,7 @@ def test_memory_stays_within_its_budget_and_still_covers_the_run(layers, epochs,
     history = train(History(run, Budget(checkpoints=budget)), epochs)
     used = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert used < budget + run.state.nbytes
+    assert used < budget + 2 * run.state.nbytes  # The run itself, and the latest checkpoint.
     assert "rewinding is coarser" in timeline(history)["note"]
     for epoch in 100, epochs // 2:
         history.rewind(epoch)

@@ -75,7 +75,7 @@ def test_live_settings_keep_the_weights_and_change_what_follows(values):
 
 @pytest.mark.parametrize(
     "address",
-    ["layers=8&rate=1", "optimizer=adam&rate=0.5&activation=linear&l2=1&init=zeros&stop=5"],
+    ["layers=8&rate=1", "optimizer=adam&rate=0.5&activation=linear&l2=1&init=zeros"],
 )
 def test_new_data_brings_the_settings_that_learn_it(address):
     run = run_at(address)

@@ -1,4 +1,4 @@
-"""Finding a Chromium for the browser tests, and fetching one if there is none."""
+"""Finding a Chromium for the browser tests. If there is none, Playwright downloads its own."""
 
 import getpass
 import os
@@ -19,17 +19,10 @@ def _installed(playwright):
     return next((path for path in found if path and Path(path).exists()), None)
 
 
-def _fetch():
-    """Debian's package where we may install it, since that brings its libraries too."""
-    if Path("/etc/debian_version").exists() and os.geteuid() == 0:
-        subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-qq", "--yes", "chromium"], check=True)
-    else:
-        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-
-
 def launch(playwright):
     with FileLock(Path(tempfile.gettempdir(), f"nn-playground-{getpass.getuser()}.lock")):
-        if not _installed(playwright):  # Tests run in several processes, and one fetch will do.
-            _fetch()
-    return playwright.chromium.launch(executable_path=_installed(playwright))
+        if not _installed(playwright):  # Tests run in several processes, and one download will do.
+            subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
+    path = _installed(playwright)
+    assert path, "These tests need a Chromium. Install one, or give its path in $CHROMIUM."
+    return playwright.chromium.launch(executable_path=path)

@@ -69,7 +69,9 @@ export function mount(element, store, send) {
     open();
     request();
   });
-  dialog.addEventListener("input", () => {
+  dialog.addEventListener("input", ({ target }) => {
+    // Each pause in typing shows a QR code for a moment, and those need not all be kept.
+    if (!qr.hidden && target !== title && target !== note) giveOut();
     clear();
     clearTimeout(timer);
     timer = setTimeout(request, TYPING_PAUSE_MS);
