@@ -104,7 +104,7 @@ export function followEntries(onMove) {
     moveTo({ ...(current ?? NO_RUN), entry: id, pending: [{ command }] }, true);
   }
 
-  /** No event tells of every move, so this is also called from time to time. */
+  /** Older browsers have no event for some moves, so this is also called from time to time. */
   async function check() {
     const id = history.state?.entry;
     if (id === undefined) {
@@ -147,6 +147,10 @@ export function followEntries(onMove) {
   if (!history.state && last?.place === place()) history.replaceState({ entry: last.entry }, "");
   addEventListener("popstate", check);
   addEventListener("hashchange", check);
+  // Firefox fires neither of those when the present address is entered again.
+  Reflect.get(window, "navigation")?.addEventListener("currententrychange", () =>
+    setTimeout(check),
+  );
   addEventListener("pagehide", close);
   // A phone may discard a hidden tab with no further warning.
   document.addEventListener("visibilitychange", () => document.hidden && close());

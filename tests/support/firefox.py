@@ -50,7 +50,9 @@ class FirefoxPage:
 @contextmanager
 def firefox_page(profile):
     flags = "--headless", "--no-remote", "--remote-debugging-port=0", "--profile", str(profile)
-    with subprocess.Popen([PATH, *flags], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [PATH, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
         try:
             url = next(
                 found[0] for line in process.stderr if (found := re.search(r"ws://\S+", line))
