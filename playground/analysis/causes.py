@@ -176,7 +176,7 @@ def _silent_units(run: Run) -> Iterator[Suspect]:
         for layer, size in enumerate(run.settings.hidden)
     ):
         count = "One ReLU is" if len(dead) == 1 else f"{len(dead)} ReLUs are"
-        sentence = f"{count} dead: at 0 for every row, with no slope to learn by."
+        sentence = f"{count} dead: at 0 for every row, with no gradient to learn by."
         remedies = _setting("Use leaky ReLU", activation="leaky-relu")[:1] + _widenings(run)[:3]
         yield Suspect(
             "dead", sentence, remedies + _setting("Use tanh", activation="tanh", start_bias=0), dead
@@ -195,7 +195,7 @@ def _silent_units(run: Run) -> Iterator[Suspect]:
         run.settings.init != "auto" or run.settings.start_bias or run.weights_from == "edited"
     ):
         sentence = (
-            "The units are saturated: their sums are so large that their slopes are almost 0."
+            "The units are saturated: their sums are so large that their derivatives are almost 0."
         )
         yield Suspect("vanishing", sentence, remedies, _layer(run, 0))
     elif len(hidden) >= 3 and first < last / 100:

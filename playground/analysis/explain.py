@@ -72,9 +72,9 @@ class NextUpdate:
             return f"Forward to {self.name(layer)}: sum the weighted inputs, then activate."
         if phase == "backward" and layer == len(self.layers) - 1:
             targets = listed(self.run.dataset.train.targets[self.rows[row]])
-            return f"Compare the output with the target, {targets}, to get its error."
+            return f"Compare the output with the target, {targets}, to get its delta."
         if phase == "backward":
-            return f"Back to {self.name(layer)}: each unit takes its share of the errors."
+            return f"Back to {self.name(layer)}: each unit weighs the deltas that come back to it."
         rows = "this row" if len(self.rows) == 1 else f"all {len(self.rows)} rows"
         return f"Apply: each line shows its change from {rows}."
 
@@ -82,7 +82,7 @@ class NextUpdate:
         """`layer` counts layers of weights from 0."""
         model, hyper, times = self.run.model, self.run.hyper, "\N{MULTIPLICATION SIGN}"
         before, own = self.layers[layer], self.layers[layer + 1]
-        total, output, slope, error = (each[row, unit] for each in own)
+        total, output, derivative, delta = (each[row, unit] for each in own)
         terms = _products(before.outputs[row].tolist(), model.weights[layer][:, unit].tolist())
         bias = f" + bias {_in_brackets(model.biases[layer][unit])}" if model.has_biases else ""
         is_last = layer == len(model.weights) - 1
@@ -95,17 +95,25 @@ class NextUpdate:
             onward = _products(
                 self.layers[layer + 2].deltas[row].tolist(), model.weights[layer + 1][unit].tolist()
             )
-            return [*lines, f"error = ({onward}) {times} slope {_in_brackets(slope)} = {_n(error)}"]
+            return [
+                *lines,
+                f"delta = ({onward}) {times} derivative {_in_brackets(derivative)} = {_n(delta)}",
+            ]
         target = self.run.dataset.train.targets[self.rows[row], unit]
-        miss = f"{_n(output)} \N{MINUS SIGN} target {_in_brackets(target)}"
+        residual = f"{_n(output)} \N{MINUS SIGN} target {_in_brackets(target)}"
         if len(hyper.class_weights):
-            miss = f"({miss}) {times} class weight {_n(self._class_weight(row, unit))}"
+            residual = f"({residual}) {times} class weight {_n(self._class_weight(row, unit))}"
         if hyper.loss == CROSS_ENTROPY:
-            return [*lines, f"error = {miss} = {_n(error)} (cross-entropy cancels the slope)"]
+            return [
+                *lines,
+                f"delta = {residual} = {_n(delta)} (cross-entropy cancels the derivative)",
+            ]
         through = (
-            "the softmax's slopes" if model.output == "softmax" else f"slope {_in_brackets(slope)}"
+            "the softmax's derivatives"
+            if model.output == "softmax"
+            else f"derivative {_in_brackets(derivative)}"
         )
-        return [*lines, f"error = ({miss}) {times} {through} = {_n(error)}"]
+        return [*lines, f"delta = ({residual}) {times} {through} = {_n(delta)}"]
 
     def _class_weight(self, row: int, unit: int) -> float:
         hyper, targets = self.run.hyper, self.run.dataset.train.targets[self.rows[row]]
@@ -114,9 +122,9 @@ class NextUpdate:
 
     def gradients(self, layer: int, unit: int, source: int | None) -> list[float]:
         """Each row's gradient for one weight or, with no `source`, one bias."""
-        errors = self.layers[layer + 1].deltas[:, unit].astype(np.float64)
+        deltas = self.layers[layer + 1].deltas[:, unit].astype(np.float64)
         return list(
-            (errors if source is None else errors * self.layers[layer].outputs[:, source]).tolist()
+            (deltas if source is None else deltas * self.layers[layer].outputs[:, source]).tolist()
         )
 
     def change_lines(self, row: int, layer: int, unit: int, source: int | None) -> list[str]:
@@ -126,12 +134,12 @@ class NextUpdate:
             float(each.biases[layer][unit] if source is None else each.weights[layer][source, unit])
             for each in (run.model, self.after)
         )
-        gradients, error = (
+        gradients, delta = (
             self.gradients(layer, unit, source),
             self.layers[layer + 1].deltas[row, unit],
         )
         sent = 1 if source is None else self.layers[layer].outputs[row, source]
-        product = f"input {_in_brackets(sent)} {times} error {_in_brackets(error)}"
+        product = f"input {_in_brackets(sent)} {times} delta {_in_brackets(delta)}"
         lines = [f"this row's gradient = {product} = {_n(gradients[row])}"]
         whole = _in_brackets(sum(gradients))
         if not run.hyper.sums_gradients and len(gradients) > 1:

@@ -47,7 +47,7 @@ LESSONS = {
     "depth": Lesson(
         "Going deeper",
         "layers=6,4&activation=sigmoid&rate=3&gradient=1&stop=never&speed=100&hints=off",
-        "The lines now show gradients. A sigmoid's slope is at most a quarter, so each layer "
+        "The lines now show gradients. A sigmoid's derivative is at most a quarter, so each layer "
         "passes less of the error back than it was given.",
         "Add three layers with +, and watch the first gradient under the diagram vanish.",
     ),

@@ -1,4 +1,4 @@
-"""The activation functions. Each turns a unit's sum z into its output, and gives the slope there.
+"""The activation functions. Each gives a unit's output for its sum z, and the derivative there.
 
 To add one, write it here under `@_activation`: settings, controls and kernels all read this table.
 """
@@ -25,11 +25,11 @@ class Activation:
     straight: tuple[float, float]
     """The sums over which it is nearly a straight line, and so can pass a signal on."""
     steepness: float
-    """Its slope there."""
+    """Its derivative there."""
     init: str
     """The starting weights that suit it."""
     numpy: tuple[str, str]
-    """For an exported script: the output from the sum z, and the slope from z and the output a."""
+    """For an exported script: the output a from the sum z, and the derivative from z and a."""
     onnx: tuple[str, ...]
     """ONNX operators, in turn. `Mul` multiplies by the sum."""
 
@@ -87,8 +87,8 @@ def linear(z: Lanes) -> tuple[Lanes, Lanes]:
     init="he",
 )
 def leaky_relu(z: Lanes) -> tuple[Lanes, Lanes]:
-    slope = if_less(0.0, z, 1.0, 0.01)
-    return slope * z, slope
+    derivative = if_less(0.0, z, 1.0, 0.01)
+    return derivative * z, derivative
 
 
 @_activation(
@@ -99,8 +99,8 @@ def leaky_relu(z: Lanes) -> tuple[Lanes, Lanes]:
     init="he",
 )
 def elu(z: Lanes) -> tuple[Lanes, Lanes]:
-    slope = if_less(0.0, z, 1.0, functions.exp(z))
-    return if_less(0.0, z, z, slope - 1.0), slope
+    derivative = if_less(0.0, z, 1.0, functions.exp(z))
+    return if_less(0.0, z, z, derivative - 1.0), derivative
 
 
 @_activation(
@@ -134,10 +134,10 @@ def _over_block(formula: Formula) -> OverBlock:
     def over_block(net: Memory, layer: Record, rows: int) -> None:
         units_at, stride, switches_at, column = layer.units_at, layer.stride, layer.switches_at, 0
         for at in range(units_at, units_at + rows * stride, WIDTH):
-            output, slope = formula(load(net.sums, at))
+            output, derivative = formula(load(net.sums, at))
             is_on = load(net.switches, switches_at + column)
             store(net.outputs, at, output * is_on)
-            store(net.derivatives, at, slope * is_on)
+            store(net.derivatives, at, derivative * is_on)
             column = column + WIDTH if column + WIDTH < stride else 0
 
     return over_block

@@ -71,7 +71,7 @@ def set_output_deltas(net: Memory, rows: int, loss: int) -> None:
     through_softmax = loss == SQUARED and layer.activation == SOFTMAX
     through_derivative = loss == SQUARED and not through_softmax
     for at in range(0, rows * stride, WIDTH):
-        # Cross-entropy's own gradient cancels the slope, leaving the bare miss.
+        # Cross-entropy's own gradient cancels the derivative, leaving output - target.
         residual = load(net.outputs, units_at + at) - load(net.targets, at)
         delta = residual * load(net.derivatives, units_at + at) if through_derivative else residual
         store(net.deltas, units_at + at, delta)
@@ -89,7 +89,7 @@ def set_output_deltas(net: Memory, rows: int, loss: int) -> None:
 
 @inlined
 def weigh_deltas(net: Memory, rows: int, weights: Floats, is_multiclass: bool) -> None:
-    """Make errors count by their class: a row's by its winner, or else each output's by its own."""
+    """Weight the deltas by the row's class or, for independent outputs, by each one's target."""
     layer = net.layers[len(net.layers) - 1]
     units_at, stride = layer.units_at, layer.stride
     for start in range(0, rows * stride, stride):
@@ -144,7 +144,7 @@ def score(net: Memory, rows: int, loss: int, is_multiclass: bool, scales: Floats
                 best_output = if_less(best_output, output, output, best_output)
                 best_target = if_less(best_target, target, target, best_target)
                 right = if_less(magnitude(answer - truth), 0.5, 1.0, 0.0)
-            else:  # An output exactly in the middle says no, as `data.encoding.winners` has it.
+            else:  # An output exactly in the middle says no, as `Task.decide` has it.
                 if_yes = if_less(middle, output, right, 0.0)
                 right = if_less(middle, target, if_yes, right - if_yes)
         if is_softmax and loss != SQUARED:
