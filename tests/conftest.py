@@ -19,6 +19,11 @@ settings.load_profile("seeded")
 expect.set_options(timeout=30_000)
 
 
+def pytest_itemcollected(item):
+    if {"server", "launch", "browser"} & set(item.fixturenames):
+        item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def server():
     with Server("--port", "0").ready() as running:

@@ -116,6 +116,7 @@ def test_the_test_rows_have_no_say_in_the_settings():
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
+@pytest.mark.slow
 def test_a_poor_result_is_diagnosed(columns, options, words):
     assert words in report_of(columns, **options)["diagnosis"]
 

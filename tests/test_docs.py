@@ -44,7 +44,7 @@ def test_links_lead_to_files_and_headings(page):
     ("right", "slip", "shown"),
     [
         ("@ W2.T", "@ W2[::-1].T", r"W1 moved \[(?!1\. 1\.).*W2 moved \[1\. 1\.\]"),
-        ("W2 - rate * hidden.T @ error2", "W2", r"W1 moved \[1\..*W2 moved \[[-0. ]+\]"),
+        ("W2 - rate * hidden.T @ delta2", "W2", r"W1 moved \[1\..*W2 moved \[[-0. ]+\]"),
         ("rate=0.5):", "rate=0.5 / 4):", r"W1 moved \[0\.25 0\.25.*b2 moved \[0\.25\]"),
     ],
 )

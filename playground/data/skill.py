@@ -25,8 +25,10 @@ def _sample(inputs: NDArray[Any], targets: NDArray[Any]) -> tuple[Reals, Reals]:
     return inputs - inputs.mean(axis=0), targets - targets.mean(axis=0)
 
 
-def _r_squared(misses: Reals, targets: Reals) -> float:
-    return float(1 - np.square(misses).sum() / np.square(targets).sum()) if targets.any() else 0.0
+def _r_squared(residuals: Reals, targets: Reals) -> float:
+    return (
+        float(1 - np.square(residuals).sum() / np.square(targets).sum()) if targets.any() else 0.0
+    )
 
 
 def neighbour_skill(inputs: NDArray[Any], targets: NDArray[Any]) -> float:

@@ -160,4 +160,4 @@ def _chooser(activations: list[Activation]) -> OverBlock:
 
 
 activate = _chooser(list(ACTIVATIONS.values()))
-"""Turns a layer's sums into its outputs and slopes."""
+"""Turns a layer's sums into its outputs and derivatives."""

@@ -39,7 +39,7 @@ class Limits:
         return replace(self, **changes)
 
 
-# A school has one address for all its classes, so one address may take most of the seats.
+# A school has one address for all its classes, so one address may take most of the places.
 PUBLIC_LIMITS = Limits(
     sockets=500,
     sockets_per_address=400,

@@ -28,7 +28,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             "bind": f"fd://{self._listener.socket.detach()}",
             "workers": self._hosting.workers,
             "worker_class": "gevent",
-            "worker_connections": 4000,  # Well over the seats, so that the polite page gets out.
+            "worker_connections": 4000,  # More than are admitted, so the rest can be told to wait.
             "timeout": 300,  # A small host may take minutes over the first compilation.
             "graceful_timeout": 5,
             "loglevel": "error",  # Its warnings hold visitors' addresses.

@@ -23,7 +23,7 @@ CASES = [
 def calculate(line):
     """What a calculator makes of a line's middle, and what the line says that it is."""
     _, working, result = re.sub(r" \(cross.*", "", line).replace("\N{MINUS SIGN}", "-").split(" = ")
-    working = re.sub(r"from \d+ more|bias|slope|target|input|error|rate|rows", "", working)
+    working = re.sub(r"from \d+ more|bias|derivative|target|input|delta|rate|rows", "", working)
     working = working.replace("\N{MULTIPLICATION SIGN}", "*").replace("÷", "/")
     return eval(working, dict(oracle.ACTIVATIONS)), float(result)
 

@@ -145,7 +145,7 @@ def test_a_newcomer_to_a_full_server_waits_politely_and_gets_in(open_tab, launch
         expect(page.locator("#network")).to_have_attribute("data-layer-sizes", "2,7,1")
 
 
-def test_an_idle_page_gives_up_its_seat_and_wakes_with_its_run(open_tab, launch):
+def test_an_idle_page_gives_up_its_place_and_wakes_with_its_run(open_tab, launch):
     tab = open_tab("stop=5&play=1", url=launch(PLAYGROUND_IDLE_SECONDS="3").url)
     expect(tab.status).to_contain_text("Resting")
     tab.page.mouse.move(300, 300)

@@ -11,6 +11,7 @@ import pytest
 from tests.support.client import Client
 from tests.support.server import COMMAND, Server, free_port
 
+pytestmark = pytest.mark.slow
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 
 

@@ -14,6 +14,7 @@ def rows_of(name, **recipe):
 
 
 @pytest.mark.parametrize("name", [*DATASETS, *MORE])
+@pytest.mark.slow
 def test_its_own_settings_learn_it_from_95_percent_of_seeds(name):
     runs = (play(run_at(f"data={name}&stop=learned&seed={seed}"), 3000) for seed in range(40))
     assert np.mean([run.status.halt == "goal" for run in runs]) >= 0.95

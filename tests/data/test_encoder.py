@@ -45,6 +45,7 @@ def test_rows_are_encoded_as_scikit_learn_does_from_the_training_rows_alone():
 
 
 @given(st.lists(st.integers(1, 40), min_size=2, max_size=6), st.integers(0, 99))
+@pytest.mark.slow
 def test_each_class_is_split_in_proportion_and_none_is_only_tested(sizes, seed):
     labels = [f"k{kind}" for kind, size in enumerate([20, *sizes]) for _ in range(size)]
     table = table_of(x=np.sin(range(len(labels))), label=labels)

@@ -52,6 +52,7 @@ EDITS = {
 
 
 @given(st.lists(st.sampled_from(list(EDITS)), min_size=1, max_size=4), st.integers(0, 99))
+@pytest.mark.slow
 def test_after_any_edits_the_test_rows_are_still_ones_it_never_trained_on(edits, seed):
     rows = noise(200)
     dataset = prepared(as_csv([HEADER, *rows]), split_seed=seed)

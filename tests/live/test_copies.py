@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -217,5 +218,5 @@ class Copies(RuleBasedStateMachine):
         assert all(np.isfinite(array).all() for array in arrays if isinstance(array, np.ndarray))
 
 
-TestCopies = Copies.TestCase
+TestCopies = pytest.mark.slow(Copies.TestCase)
 TestCopies.settings = settings(max_examples=80, stateful_step_count=30)

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -75,6 +76,7 @@ MESSAGES = st.one_of(
 
 @settings(max_examples=120)
 @given(st.lists(MESSAGES, min_size=15, max_size=30), st.sampled_from([None, *TABLE_RUNS]))
+@pytest.mark.slow
 def test_disorder(messages, saved):
     page = Page("speed=max&play=1", **({"snapshot": as_base64(saved)} if saved else {}))
     parts = page.parts

@@ -30,6 +30,7 @@ OPTIMIZERS = {
 @pytest.mark.parametrize(("gradients", "l2"), [("mean", 0), ("sum", 0.05)])
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 @pytest.mark.parametrize("activation", MODULES)
+@pytest.mark.slow
 def test_step_for_step(activation, optimizer, gradients, l2):
     random = np.random.default_rng(0)
     x, y = random.normal(size=(23, 3)).astype(np.float32), random.integers(4, size=23)

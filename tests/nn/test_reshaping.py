@@ -89,6 +89,7 @@ def test_narrowing_eight_units_to_three_keeps_xor():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_inserting_or_removing_a_layer_keeps_xor(activation, command):
     runs = learned(f"layers=6,4&activation={activation}")
     assert np.mean([keeps_answers(run, command) for run in runs]) >= 0.9

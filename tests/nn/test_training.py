@@ -99,6 +99,7 @@ def test_one_compilation_serves_every_network_and_array():
     assert len(kernels.train.signatures) == len(kernels.evaluate.signatures) == 1
 
 
+@pytest.mark.slow
 def test_the_engine_works_where_no_folder_is_writable(tmp_path):
     (tmp_path / "file").touch()
     env = {

@@ -43,6 +43,7 @@ def test_limits_turn_on_when_others_can_reach_the_server(options):
         ("", {"REDIS_URL": "unix:///no/such/socket"}, "REDIS_URL"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_configuration_is_refused_at_the_start(monkeypatch, flags, env, words):
     for name, value in {"REDIS_URL": "", **env}.items():
         monkeypatch.setenv(name, value)
@@ -152,8 +153,8 @@ def test_the_policy_allows_embedding_but_no_foreign_or_inline_script(server):
 
 def test_heavy_pages_share_what_light_ones_leave(monkeypatch):
     clock = {"wall": 0.0, "cpu": 0.0}
-    for module in "fairness", "allowance":
-        monkeypatch.setattr(f"playground.web.{module}.monotonic", lambda: clock["wall"])
+    for module in "fairness", "token_bucket":
+        monkeypatch.setattr(f"playground.server.limits.{module}.monotonic", lambda: clock["wall"])
     for name in "process_time", "thread_time":
         monkeypatch.setattr(fairness, name, lambda: clock["cpu"])
     # Each page's turn costs this much, and it wants one this often: 20 want 1%, 3 want it all.

@@ -54,7 +54,7 @@ def test_a_link_from_the_start_is_small_and_plays(server, client, connect):
 def test_only_the_sharers_key_deletes_a_stored_link(client):
     shared = trained(client, "seed=1").share(short=True, title='"><b>Hi', note="<script>1</script>")
     page = urlopen(shared["url"]).read().decode()
-    assert '<meta property="og:title" content="&quot;&gt;&lt;b&gt;Hi">' in page
+    assert '<meta property="og:title" content="&#34;&gt;&lt;b&gt;Hi">' in page
     assert "<script>1" not in page
     assert 'title="&quot;&gt;&lt;b&gt;Hi"' in shared["embed"]
 

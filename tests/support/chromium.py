@@ -10,7 +10,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_NAMES = (
+    "chromium-headless-shell",  # It opens a tab with half the processor time of the full browser.
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+)
 
 
 def _installed(playwright):
