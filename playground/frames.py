@@ -358,9 +358,11 @@ class Reply(TypedDict):
 
 
 class SavedHistory(TypedDict):
+    """Each new or changed record is a further field, which holds bytes."""
+
     applied: int
-    index: str
-    names: Texts  # Of all its records. Those that the page lacks are further fields.
+    isWhole: bool  # The earlier records are all dropped.
+    dropped: Texts
 
 
 class Snapshot(TypedDict):

@@ -5,9 +5,9 @@ that a replay would be slow. Each checkpoint names the one before it. Together t
 since a reset or a branch leaves an older line of them for Undo to return to.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -70,17 +70,8 @@ class CheckpointLog:
     def add(self, run: Run, mark: str | None = None, state: RunState | None = None) -> int:
         """Keep the run's state, or an earlier `state` of it. A `mark` says that it has changed."""
         state = state or run.state
-        parent = self.head
-        marks: tuple[Mark, ...] = () if mark is None else ((state.epoch, mark),)
-        if state.position == (0, 0):
-            parent, marks = None, ()
-        # This takes the place of a checkpoint of the same moment, or of one that divergence undid.
-        while (
-            parent is not None
-            and (last := self.checkpoints[parent]).state.position >= state.position
-        ):
-            parent, marks = last.parent, _joined(last.marks, marks)
-        curve, test_curve = state.curve.without_exact(), state.test_curve.without_exact()
+        parent, marks = self.link_for(state.position, mark)
+        curve, test_curve = state.curve.without_exact, state.test_curve.without_exact
         light = state._replace(own_data=None, curve=curve, test_curve=test_curve)
         self.head, self.next_number = self.next_number, self.next_number + 1
         self.checkpoints[self.head] = Checkpoint(parent, light, _checksum(run), marks)
@@ -88,6 +79,28 @@ class CheckpointLog:
         gap = max(1 + state.epoch // _PER_DOUBLING, _LEAST_WORK_BETWEEN // run.work_per_epoch)
         self.due = state.epoch + gap
         return self.head
+
+    def link_for(
+        self, position: tuple[int, int], mark: str | None = None
+    ) -> tuple[int | None, tuple[Mark, ...]]:
+        """The parent and the marks that a new checkpoint at this position would have."""
+        if position == (0, 0):
+            return None, ()
+        parent = self.head
+        marks: tuple[Mark, ...] = () if mark is None else ((position[0], mark),)
+        # It takes the place of a checkpoint of the same moment, or of one that divergence undid.
+        while parent is not None and (last := self.checkpoints[parent]).state.position >= position:
+            parent, marks = last.parent, _joined(last.marks, marks)
+        return parent, marks
+
+    def leading_to(self, ends: Iterable[int | None]) -> dict[int, Checkpoint]:
+        """These checkpoints, and all that come before any of them."""
+        found: dict[int, Checkpoint] = {}
+        for number in ends:
+            while number is not None and number not in found:
+                found[number] = self.checkpoints[number]
+                number = found[number].parent
+        return found
 
     def line(self, head: int | None) -> list[int]:
         """The numbers of the checkpoints that lead up to `head`, the earliest first."""
@@ -125,7 +138,7 @@ class CheckpointLog:
             found,
             key=lambda each: (abs(each[0] - epoch), self._position_at(*each)),
         )
-        is_before = self._position_at(reached, number) < (latest.epoch, latest.trainer.row)
+        is_before = self._position_at(reached, number) < latest.position
         if (
             not is_before
             or abs(latest.epoch - epoch) < abs(reached - epoch)
@@ -168,7 +181,7 @@ class CheckpointLog:
         while run.epoch < known.epoch and not run.status.halt:
             self.add(run)
             _train_to(run, min(self.due, known.epoch))
-        while known.position > (run.epoch, run.trainer.row) and not run.status.halt:
+        while known.position > run.position and not run.status.halt:
             run.train(1, work=0)
         if known.trainer and np.array_equal(run.model.memory.parameters, known.trainer.parameters):
             self.checkpoints[first] = self.checkpoints[first]._replace(parent=self.head)
@@ -226,12 +239,7 @@ class CheckpointLog:
         something led back to.
         """
         pinned, present = {self.head, *kept}, set(self.line(self.head))
-        needed: set[int] = set(present)
-        for reached in cast(Collection[int | None], kept):
-            while reached is not None and reached not in needed:
-                needed.add(reached)
-                reached = self.checkpoints[reached].parent
-        self.checkpoints = {at: each for at, each in self.checkpoints.items() if at in needed}
+        self.checkpoints = dict(sorted(self.leading_to(pinned).items()))
         sizes = {at: size_of(it.state) for at, it in self.checkpoints.items() if at not in pinned}
         count, most = len(sizes), MOST_CHECKPOINTS * 3 // 4 - len(kept)
         self.nbytes = sum(sizes.values())

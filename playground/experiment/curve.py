@@ -1,6 +1,7 @@
 """The loss curve: every epoch counts, yet memory stays the same however many there are."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -97,6 +98,7 @@ class Curve:
         spans, merged, exact, _ = self._parts
         return 3 * spans.mean.nbytes + exact.nbytes + 8 * (self.count - merged)
 
+    @cached_property
     def without_exact(self) -> "Curve":
         spans, merged, _, pending = self._parts
         return Curve(self.count, _Parts(spans, merged, pending=pending))

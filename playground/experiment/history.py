@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -31,6 +32,7 @@ class UndoStep(NamedTuple):
     state: RunState
     checkpoint: int
     """The end of that state's own past."""
+    nbytes: int
 
 
 class History:
@@ -142,15 +144,15 @@ class History:
     def drop_steps(
         self,
         budget: int,
-        size_of: Callable[[RunState], int] = lambda state: state.nbytes,
-        size_of_data: Callable[[OwnData], int] = lambda dataset: dataset.row_bytes,
+        size_of: Callable[[UndoStep], int] = attrgetter("nbytes"),
+        size_of_data: Callable[[OwnData], int] = attrgetter("row_bytes"),
         fewest: int = 1,
     ) -> int:
         """Drop the farthest steps until the rest fit in `budget` bytes, and return their size."""
         while True:
             steps = self.steps
             tables = {each.state.own_data for each in steps} - {self.latest.own_data}
-            size = sum(size_of(each.state) for each in steps)
+            size = sum(map(size_of, steps))
             size += sum(size_of_data(each) for each in tables if each)
             if len(steps) <= fewest or (len(steps) <= MOST_STEPS and size <= budget):
                 return size
@@ -168,14 +170,14 @@ class History:
         return effect.is_setup and self._last_label == RESET
 
     def _step_for(self, label: str, state: RunState) -> UndoStep:
-        return UndoStep(label, state, self.log.add(self.latest, state=state))
+        return UndoStep(label, state, self.log.add(self.latest, state=state), state.nbytes)
 
     def _push(self, label: str, state: RunState) -> None:
         self.undo_steps.append(self._step_for(label, state))
         self.redo_steps, self._last_label = [], label
 
     def _go_to(self, source: list[UndoStep], destination: list[UndoStep]) -> None:
-        label, state, checkpoint = source[-1]
+        label, state, checkpoint, _ = source[-1]
         wanted, present = state.own_data, self.latest.own_data
         if wanted and present and present.has_rows and wanted.encoding == present.encoding:
             state = state._replace(own_data=wanted if wanted.has_rows else present)
@@ -193,14 +195,18 @@ class History:
 
     def _trim(self) -> None:
         budget = self.budget
-        if sum(each.state.nbytes for each in self.steps) > budget.steps:
+        if sum(each.nbytes for each in self.steps) > budget.steps:
             # The loss of each single epoch matters less than a step does.
             self.undo_steps[:-1] = map(self._lightened, self.undo_steps[:-1])
         self.drop_steps(budget.steps)
-        kept = [each.checkpoint for each in self.steps]
-        self.is_thinned |= self.log.thin(budget.checkpoints * 4 // 5, kept)
+        if self.log.is_over(budget.checkpoints):
+            kept = [each.checkpoint for each in self.steps]
+            self.is_thinned |= self.log.thin(budget.checkpoints * 4 // 5, kept)
         self.revision += 1
 
     def _lightened(self, step: UndoStep) -> UndoStep:
         light = self.log.checkpoints[step.checkpoint].state
-        return step._replace(state=light._replace(own_data=step.state.own_data))
+        if step.state.curve is light.curve:
+            return step
+        state = light._replace(own_data=step.state.own_data)
+        return step._replace(state=state, nbytes=state.nbytes)

@@ -140,6 +140,10 @@ class Run:
         return self.trainer.epoch
 
     @property
+    def position(self) -> tuple[int, int]:
+        return self.trainer.epoch, self.trainer.row
+
+    @property
     def work_per_epoch(self) -> int:
         return self.model.work_per_row * max(1, len(self.dataset.train.inputs))
 

@@ -1,13 +1,15 @@
 """A history as its page keeps it, so that a reload or another server can bring it back.
 
-An archive is an index, in JSON, and named records: a packet for each checkpoint, and one for each
-earlier table. A record never changes, so the page is sent each of them only once.
+An archive is a set of named records: an index, a state and a link for each checkpoint, and each
+earlier table. The page is sent only the records that have changed, so that a command costs the
+same however long the history is.
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
+from pydantic_core import to_json
 
 from playground.data.builtin.catalogue import FILE
 from playground.data.own import OwnData
@@ -19,32 +21,34 @@ from playground.experiment.status import Count
 from playground.formats.snapshot import data_fields, read_data, read_state, reading, state_fields
 from playground.packing import pack, unpack
 
-_BYTES_BESIDES_ARRAYS = 4000  # The settings, both curves, and a share of the index.
+_BYTES_BESIDES_ARRAYS = 4000  # The settings, both curves, and its link.
 
 _Text = Annotated[str, Field(max_length=500)]
 
 
-class _Link(BaseModel):
-    parent: Count | None = None
-    marks: Annotated[tuple[tuple[Count, _Text], ...], Field(max_length=100)] = ()
+class _Link(NamedTuple):
+    """A checkpoint's place in the history."""
 
-
-class _Step(BaseModel):
-    label: _Text
-    checkpoint: Count
-    data: _Text | None = None
-    """The record of its own data, unless that is the present run's."""
+    parent: Count | None
+    marks: Annotated[tuple[tuple[Count, _Text], ...], Field(max_length=100)]
+    label: _Text = ""
+    """If it is an undo step, what that is called."""
+    table: _Text | None = None
+    """The record of that step's own data, unless it is the present run's."""
 
 
 class _Index(BaseModel):
     version: Literal[1]
-    checkpoints: Annotated[dict[Count, _Link], Field(max_length=MOST_CHECKPOINTS)]
     present: _Link
     """The run in the snapshot, which needs no record."""
-    undo: Annotated[list[_Step], Field(max_length=MOST_STEPS)]
-    redo: Annotated[list[_Step], Field(max_length=MOST_STEPS)]
+    undo: Annotated[list[Count], Field(max_length=MOST_STEPS)]
+    redo: Annotated[list[Count], Field(max_length=MOST_STEPS)]
     lost_steps: Count = 0
     is_thinned: bool = False
+
+
+_LINK = TypeAdapter(_Link)
+_NUMBERS = TypeAdapter(Annotated[list[Count], Field(max_length=MOST_CHECKPOINTS + MOST_STEPS)])
 
 
 class _Extras(BaseModel):
@@ -56,11 +60,18 @@ def _size_of(state: RunState) -> int:
     return state.array_bytes + len(state.settings.points) + _BYTES_BESIDES_ARRAYS
 
 
-def _checkpoint_record(checkpoint: Checkpoint) -> bytes:
+def _state_record(checkpoint: Checkpoint) -> bytes:
     numbers = checkpoint.state.trainer
     widths = (numbers.sizes[0], numbers.sizes[-1]) if numbers else (1, 1)
-    extras = _Extras(widths=widths, checksum=checkpoint.rows_checksum)
-    return pack(state_fields(checkpoint.state) | dict(extras))
+    extras = {"widths": widths, "checksum": checkpoint.rows_checksum}
+    return pack(state_fields(checkpoint.state) | extras)
+
+
+class Changes(NamedTuple):
+    is_whole: bool
+    """The page must forget all the records that it had."""
+    records: dict[str, bytes]
+    dropped: list[str]
 
 
 class ArchiveWriter:
@@ -68,65 +79,102 @@ class ArchiveWriter:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self.index = ""
-        self.names: list[str] = []
-        self._unsent: dict[str, bytes] = {}
+        self._changes = Changes(True, {}, [])
+        self._sizes: dict[str, int] = {}
+        """Of each record in the archive."""
+        self._links: dict[int, tuple[object, ...]] = {}
         self._tables: dict[OwnData, tuple[str, bytes]] = {}
         self._table_count = 0
-        self._dropped: set[int] = set()
+        self._left_out: set[int] = set()
         self._written_for: object = None
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._changes.records)
+
+    def take_changes(self) -> Changes:
+        changes, self._changes = self._changes, Changes(False, {}, [])
+        return changes
 
     def update(self, room: int) -> None:
         """Make the archive lead up to the run as it is now, in at most `room` bytes."""
-        history, latest = self._history, self._history.latest
-        head = history.log.checkpoints[history.log.line(history.log.head)[-1]]
-        is_at_head = head.state.position == (latest.epoch, latest.trainer.row)
-        if self._written_for == (key := (history.revision, is_at_head, room // 100_000)):
+        history, position = self._history, self._history.latest.position
+        budget = min(room // 100_000 * 100_000, history.budget.saved)
+        key = history.revision, history.log.link_for(position), budget
+        if key == self._written_for:
             return
         self._written_for = key
-        kept = self._within(min(room // 100_000 * 100_000, history.budget.saved))
-        present = kept.log.checkpoints.pop(kept.log.line(kept.log.head)[-1])
-        tables = {each.state.own_data for each in kept.steps}
-        self._tables = {each: record for each, record in self._tables.items() if each in tables}
-        self.index = _Index(
-            version=1,
-            checkpoints={
-                number: _Link(parent=each.parent, marks=each.marks)
-                for number, each in kept.log.checkpoints.items()
-            },
-            present=_Link(parent=present.parent, marks=present.marks),
-            undo=list(map(self._step, kept.undo_steps)),
-            redo=list(map(self._step, kept.redo_steps)),
-            lost_steps=kept.lost_steps,
-            is_thinned=kept.is_thinned,
-        ).model_dump_json(exclude_defaults=True)
+        checkpoints, tables = self._contents(history)
+        new = checkpoints.keys() - self._links.keys()
+        size = sum(self._sizes.values()) + sum(_size_of(checkpoints[at].state) for at in new)
+        size += sum(len(record) for name, record in tables.values() if name not in self._sizes)
+        if size > budget:
+            history = self._thinned(budget)
+            checkpoints, tables = self._contents(history)
+        self._write(history, checkpoints, tables)
 
-        known, by_name = set(self.names), {str(at): it for at, it in kept.log.checkpoints.items()}
-        records = dict(self._tables.values())
-        self.names = [*by_name, *records]
-        self._unsent = {
-            name: self._unsent.get(name) or records.get(name) or _checkpoint_record(by_name[name])
-            for name in self.names
-            if name not in known or name in self._unsent
+    def _contents(
+        self, history: History
+    ) -> tuple[dict[int, Checkpoint], dict[OwnData, tuple[str, bytes]]]:
+        log, steps = history.log, history.steps
+        ends = [log.link_for(history.latest.position)[0], *(each.checkpoint for each in steps)]
+        tables = {each.state.own_data for each in steps} - {history.latest.own_data}
+        return log.leading_to(ends), {each: self._table(each) for each in tables if each}
+
+    def _write(
+        self,
+        history: History,
+        checkpoints: dict[int, Checkpoint],
+        tables: dict[OwnData, tuple[str, bytes]],
+    ) -> None:
+        names: dict[OwnData | None, str] = {each: name for each, (name, _) in tables.items()}
+        links: dict[int, tuple[object, ...]] = {
+            at: (each.parent, each.marks) for at, each in checkpoints.items()
         }
+        for label, state, at, _ in history.steps:
+            links[at] += label, names.get(state.own_data)
+        for at, link in links.items():
+            if link != self._links.get(at):
+                self._put(f"link {at}", to_json(link))
+                if at not in self._links:
+                    self._put(f"state {at}", _state_record(checkpoints[at]))
+        for name, record in tables.values():
+            if name not in self._sizes:
+                self._put(name, record)
+        index = {
+            "version": 1,
+            "present": history.log.link_for(history.latest.position),
+            "undo": [each.checkpoint for each in history.undo_steps],
+            "redo": [each.checkpoint for each in history.redo_steps],
+            "lost_steps": history.lost_steps,
+            "is_thinned": history.is_thinned,
+        }
+        self._put("index", to_json(index))
 
-    def take_records(self) -> dict[str, bytes]:
-        """The records that have been added since the last call."""
-        records, self._unsent = self._unsent, {}
-        return records
+        gone = [f"{kind} {at}" for at in self._links.keys() - links for kind in ("link", "state")]
+        for name in gone + [name for each, (name, _) in self._tables.items() if each not in tables]:
+            self._changes.records.pop(name, None)
+            if self._sizes.pop(name, None):
+                self._changes.dropped.append(name)
+        self._links, self._tables = links, tables
 
-    def _within(self, budget: int) -> History:
+    def _put(self, name: str, record: bytes) -> None:
+        self._changes.records[name], self._sizes[name] = record, len(record)
+
+    def _thinned(self, budget: int) -> History:
         """A thinner copy. Undo comes first, but leaves a quarter of the budget for rewinding."""
         kept = self._history.copy()
         log = kept.log
         log.add(kept.latest)
-        size = kept.drop_steps(budget * 3 // 4, _size_of, lambda it: len(self._table(it)[1]), 0)
+        size = kept.drop_steps(
+            budget * 3 // 4, lambda it: _size_of(it.state), lambda it: len(self._table(it)[1]), 0
+        )
         pinned = {each.checkpoint for each in kept.steps}
         # What was once left out stays out, or records would be sent and dropped again and again.
-        log.drop((self._dropped & log.checkpoints.keys()) - pinned)
-        kept.is_thinned |= log.thin(budget - size, pinned, _size_of) or bool(self._dropped)
+        log.drop((self._left_out & log.checkpoints.keys()) - pinned)
+        kept.is_thinned |= log.thin(budget - size, pinned, _size_of) or bool(self._left_out)
         on_line = set(self._history.log.line(self._history.log.head)[:-1])
-        self._dropped = on_line - log.checkpoints.keys()
+        self._left_out = on_line - log.checkpoints.keys()
         return kept
 
     def _table(self, dataset: OwnData) -> tuple[str, bytes]:
@@ -136,36 +184,36 @@ class ArchiveWriter:
             self._tables[dataset] = f"table {self._table_count}", record
         return self._tables[dataset]
 
-    def _step(self, step: UndoStep) -> _Step:
-        own = step.state.own_data
-        name = self._table(own)[0] if own and own is not self._history.latest.own_data else None
-        return _Step(label=step.label, checkpoint=step.checkpoint, data=name)
 
-
-def read_archive(index: str, records: Mapping[str, bytes], run: Run, budget: Budget) -> History:
+def read_archive(records: Mapping[str, bytes], run: Run, budget: Budget) -> History:
     """The history of `run`, which is the one in the page's snapshot; or an InputError."""
     with reading():
-        found, log = _Index.model_validate_json(index), CheckpointLog()
-        for number, link in found.checkpoints.items():
-            fields, _ = unpack(records[str(number)])
+        index, log = _Index.model_validate_json(records["index"]), CheckpointLog()
+        numbers = [name.removeprefix("link ") for name in records if name.startswith("link ")]
+        links = {
+            at: _LINK.validate_json(records[f"link {at}"])
+            for at in sorted(_NUMBERS.validate_python(numbers))
+        }
+        for at, link in links.items():
+            fields, _ = unpack(records[f"state {at}"])
             extras = _Extras.model_validate(fields)
             state = read_state(fields, extras.widths)
-            log.checkpoints[number] = Checkpoint(link.parent, state, extras.checksum, link.marks)
-        head = log.head = max(log.checkpoints, default=0) + 1
-        log.checkpoints[head] = Checkpoint(found.present.parent, run.state, 0, found.present.marks)
-        log.next_number = head + 1
+            log.checkpoints[at] = Checkpoint(link.parent, state, extras.checksum, link.marks)
+        head = log.head = max(links, default=0) + 1
+        log.checkpoints[head] = Checkpoint(index.present.parent, run.state, 0, index.present.marks)
+        log.next_number, log.nbytes = head + 1, sum(map(len, records.values()))
         log.check()
 
-        names = {each.data for each in found.undo + found.redo if each.data}
-        tables = {name: read_data(unpack(records[name])[0]) for name in names}
+        names = {links[at].table for at in index.undo + index.redo}
+        tables = {name: read_data(unpack(records[name])[0]) for name in names if name}
 
-        def read_step(step: _Step) -> UndoStep:
-            state, own = log.checkpoints[step.checkpoint].state, run.own_data
-            own = tables[step.data] if step.data else own if state.settings.data == FILE else None
-            return UndoStep(step.label, state._replace(own_data=own), step.checkpoint)
+        def read_step(at: int) -> UndoStep:
+            state, (_, _, label, table) = log.checkpoints[at].state, links[at]
+            own = tables[table] if table else run.own_data if state.settings.data == FILE else None
+            return UndoStep(label, state._replace(own_data=own), at, state.nbytes)
 
         history = History(run, budget, log)
-        history.undo_steps = list(map(read_step, found.undo))
-        history.redo_steps = list(map(read_step, found.redo))
-    history.lost_steps, history.is_thinned = found.lost_steps, found.is_thinned
+        history.undo_steps = list(map(read_step, index.undo))
+        history.redo_steps = list(map(read_step, index.redo))
+    history.lost_steps, history.is_thinned = index.lost_steps, index.is_thinned
     return history

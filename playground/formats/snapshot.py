@@ -7,7 +7,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, pairwise
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ from playground.experiment.settings import Settings
 from playground.experiment.state import RunState, WeightsFrom
 from playground.experiment.status import Count, Halt, RunStatus
 from playground.nn.compiled.kernels import Rows
-from playground.nn.compiled.memory import Floats, flat_length, layers_in
+from playground.nn.compiled.memory import Floats, flat_length, places_in
 from playground.nn.optimizers import OPTIMIZERS
 from playground.nn.trainer import TrainerState
 from playground.packing import pack, unpack
@@ -72,22 +73,26 @@ def _checksum(data: bytes) -> bytes:
 # Writing.
 
 
-def _unpadded(sizes: tuple[int, ...], flat: Floats) -> Floats:
-    """Each layer's weights, then each layer's biases."""
-    return np.concatenate([view.ravel() for views in layers_in(sizes, flat) for view in views])
-
-
 def _array_fields(state: RunState, numbers: TrainerState) -> dict[str, Floats]:
-    flats = {"parameters": numbers.parameters}
-    moments = np.zeros(2 * len(numbers.parameters), np.float32)
-    if numbers.moments is not None:
-        moments = np.nan_to_num(numbers.moments)  # These can overflow before the weights do.
-    halves = dict(zip(("means", "squares"), moments.reshape(2, -1), strict=True))
-    flats |= {name: halves[name] for name in OPTIMIZERS[state.settings.optimizer].keeps}
+    flats, size = {"parameters": numbers.parameters}, len(numbers.parameters)
+    if keeps := OPTIMIZERS[state.settings.optimizer].keeps:
+        moments = np.zeros(2 * size, np.float32) if numbers.moments is None else numbers.moments
+        if not np.isfinite(moments).all():  # These can overflow before the weights do.
+            moments = np.nan_to_num(moments)
+        flats |= {name: moments[:size] if name == "means" else moments[size:] for name in keeps}
     for name, flat in ("start", state.typed_start), ("lastFinite", numbers.last_finite):
         if flat is not None and (len(flats) + 1) * flat.nbytes <= _MOST_ARRAY_BYTES:
             flats[name] = flat
-    return {name: _unpadded(numbers.sizes, flat) for name, flat in flats.items()}
+    return {name: flat.take(places_in(numbers.sizes)) for name, flat in flats.items()}
+
+
+@lru_cache(maxsize=2)
+def _curve_fields(curve: Curve, test_curve: Curve, spans: int) -> dict[str, Any]:
+    """The checkpoints before and after a change have the same curves."""
+    return {
+        **curve.to_fields(spans),
+        **(test_curve.to_mean_fields(spans) if test_curve.count else {}),
+    }
 
 
 def state_fields(state: RunState, spans: int = MAX_SPANS) -> dict[str, Any]:
@@ -107,8 +112,7 @@ def state_fields(state: RunState, spans: int = MAX_SPANS) -> dict[str, Any]:
     if state.spare_biases is not None:
         fields["spareBiases"] = state.spare_biases
     if state.position != (0, 0):
-        fields |= state.curve.to_fields(spans)
-        fields |= state.test_curve.to_mean_fields(spans) if state.test_curve.count else {}
+        fields |= _curve_fields(state.curve, state.test_curve, spans)
     # The seed alone gives an untouched run's numbers, so a link to a start is always small.
     return fields | _array_fields(state, numbers) if numbers else fields
 
@@ -201,9 +205,8 @@ def _numbers(fields: dict[str, Any], name: str, count: int) -> Floats:
 
 def _padded(fields: dict[str, Any], name: str, sizes: tuple[int, ...]) -> Floats:
     numbers = _numbers(fields, name, sum((a + 1) * b for a, b in pairwise(sizes)))
-    flat, start = np.zeros(flat_length(sizes), np.float32), 0
-    for view in chain(*layers_in(sizes, flat)):
-        view[:] = numbers[start : (start := start + view.size)].reshape(view.shape)
+    flat = np.zeros(flat_length(sizes), np.float32)
+    flat[places_in(sizes)] = numbers
     return flat
 
 

@@ -10,7 +10,6 @@ from playground.live.protocol import MOST_FRAMES_OWED
 class Outbox:
     def __init__(self) -> None:
         self._sent: Packets = {}
-        self._archived: object = None
         self._frames_owed = 0
         self._once: list[bytes] = []
         self.applied = 0
@@ -43,13 +42,11 @@ class Outbox:
         news = {name: data for name, data in packets.items() if data != self._sent.get(name)}
         self._sent, saved = packets, b""
         is_new = news.pop("snapshot", None) is not None
-        if archive and (is_new or (archive, archive.index) != self._archived):
-            self._archived = archive, archive.index
-            records = {
-                name: np.frombuffer(it, np.uint8) for name, it in archive.take_records().items()
-            }
-            fields = SavedHistory(applied=self.applied, index=archive.index, names=archive.names)
-            saved = packets["snapshot"] + packet("history", {**fields, **records})
+        if archive and (is_new or archive.has_changes):
+            is_whole, records, dropped = archive.take_changes()
+            fields = SavedHistory(applied=self.applied, isWhole=is_whole, dropped=dropped)
+            arrays = {name: np.frombuffer(record, np.uint8) for name, record in records.items()}
+            saved = packets["snapshot"] + packet("history", {**fields, **arrays})
         frame = list(news.values())
         if self.reply_due:
             reply = Reply(applied=self.applied, problems=self.problems[:3], isSaved=is_saved)

@@ -87,13 +87,15 @@ class Player:
     def set(self, values: dict[str, Any]) -> None:
         """Change settings of the run, of its playback, or of both."""
         own = {name: value for name, value in values.items() if name in Playback.declared()}
-        self.playback.changed(own)  # A bad value must be refused before anything changes.
+        if own:
+            Playback.checked(own)  # A bad value must be refused before anything changes.
         if rest := {name: value for name, value in values.items() if name not in own}:
             self.apply(Set(values=self._locked() | rest if "data" in rest else rest))
         if "speed" in own:
             self.pacer.restart()
-        self.playback, self._chosen = self.playback.changed(own), self._chosen | own.keys()
-        self._refresh()
+        if own:
+            self.playback, self._chosen = self.playback.changed(own), self._chosen | own.keys()
+            self._refresh()
 
     def travel(self, move: Callable[[], None]) -> None:
         """Put another moment or another run on screen, by one of the history's methods."""

@@ -27,11 +27,6 @@ class Context(Message):
     forked_from: Annotated[str, Field(max_length=16)] | None = None
 
 
-class Archive(Message):
-    index: str
-    records: dict[str, _Base64]
-
-
 class Open(Message):
     """Start from an address or, if there is one, go on from a snapshot to the last epoch seen."""
 
@@ -41,7 +36,7 @@ class Open(Message):
     """The snapshot's own address, for its playback; `address` may be a link's."""
     context: Context = Context()
     snapshot: _Base64 | None = None
-    history: Archive | None = None
+    history: dict[str, _Base64] | None = None
     epoch: int = 0
     rewound_to: int | None = None
 

@@ -232,10 +232,9 @@ class Tab:
     def _resume(self, message: Open, snapshot: bytes) -> list[str]:
         run, problems, budget = self._restore(snapshot), [], self._host.budget
         history = None
-        if archive := message.history:
+        if message.history:
             try:
-                read = partial(read_archive, archive.index, archive.records, run, budget)
-                history = self._host.offload(read)
+                history = self._host.offload(partial(read_archive, message.history, run, budget))
             except InputError:
                 problems.append(
                     "The run is back, but its undo steps and its past could not be read."

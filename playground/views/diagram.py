@@ -1,6 +1,7 @@
-"""The numbers of the network diagram: weights, biases, and one input's flow through them."""
+"""The numbers of the network diagram: weights, biases, and what one input sends through them."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from playground import frames
 from playground.data.own import far_columns, place_on
 from playground.data.tasks import MULTICLASS
 from playground.experiment.run import Run
-from playground.nn.compiled.memory import Floats, flat_length, layers_in
+from playground.nn.compiled.memory import Floats, places_in
 from playground.views.geometry import MAX_EDGES
 from playground.views.maps import column_shades
 from playground.views.studies import overlay
@@ -35,26 +36,28 @@ def _edges_per_layer(counts: list[int]) -> list[int]:
 class _Places(NamedTuple):
     """Where a shape's weights and biases lie among its parameters."""
 
-    weights: list[NDArray[np.intp]]
+    by_layer: list[NDArray[np.intp]]
+    weights: NDArray[np.intp]
     biases: NDArray[np.intp]
     shown: list[int]
 
 
 @lru_cache(maxsize=32)
 def _places(sizes: tuple[int, ...]) -> _Places:
-    weights, biases = layers_in(sizes, np.arange(flat_length(sizes)))
-    shown = _edges_per_layer([each.size for each in weights])
-    return _Places([each.ravel() for each in weights], np.concatenate(biases), shown)
+    counts = [fan_in * fan_out for fan_in, fan_out in pairwise(sizes)]
+    places, end = places_in(sizes), sum(counts)
+    by_layer = np.split(places, np.cumsum(counts))[:-1]
+    return _Places(by_layer, places[:end], places[end:], _edges_per_layer(counts))
 
 
 def shown_edges(run: Run) -> list[NDArray[np.intp]]:
     """The numbers of each layer's strongest edges. An edge's number is `from * fan_out + to`."""
-    parameters, (weights, _, shown) = run.model.memory.parameters, _places(run.model.sizes)
+    parameters, (by_layer, *_, shown) = run.model.memory.parameters, _places(run.model.sizes)
     return [
         np.arange(count)
         if count == len(at)
         else np.argpartition(-abs(parameters[at]), count)[:count]
-        for at, count in zip(weights, shown, strict=True)
+        for at, count in zip(by_layer, shown, strict=True)
     ]
 
 
@@ -66,14 +69,14 @@ def shape(run: Run, _view: View) -> frames.Shape:
 
 def network(run: Run, view: View) -> frames.Network:
     sizes, parameters = run.model.sizes, run.model.memory.parameters
-    weights, biases, shown = _places(sizes)
-    edges = shown_edges(run) if sum(map(len, weights)) > MAX_EDGES else None
+    by_layer, weights, biases, shown = _places(sizes)
+    edges = shown_edges(run) if len(weights) > MAX_EDGES else None
     if edges:
-        weights = [places[chosen] for places, chosen in zip(weights, edges, strict=True)]
+        weights = np.concatenate([at[chosen] for at, chosen in zip(by_layer, edges, strict=True)])
     fields: frames.Network = {
         "sizes": sizes,
         "shown": shown,
-        "weights": parameters[np.concatenate(weights)],
+        "weights": parameters[weights],
         "biases": parameters[biases],
         "off": run.off,
     }

@@ -11,7 +11,7 @@
  * @property {number} epoch
  * @property {number | null} [rewound_to]
  * @property {string} snapshot
- * @property {{index: string, records: Record<string, string>}} [history]
+ * @property {Record<string, string>} [history]
  * @property {TabContext} [context]
  *
  * @typedef {object} Pending A command whose effect no snapshot holds yet.
@@ -55,11 +55,11 @@ export function afterFrame(saved, { tab, setup, progress, timeline, snapshot, hi
   if (timeline) next.rewound_to = timeline.at;
   if (snapshot) next.snapshot = base64(snapshot.bytes);
   if (history) {
-    const records = history.names.map((name) => [
-      name,
-      name in history ? base64(Reflect.get(history, name)) : saved.history?.records[name],
-    ]);
-    next.history = { index: history.index, records: Object.fromEntries(records) };
+    next.history = history.isWhole ? {} : { ...saved.history };
+    for (const name of history.dropped) delete next.history[name];
+    for (const [name, value] of Object.entries(history)) {
+      if (value instanceof Uint8Array) next.history[name] = base64(value);
+    }
   }
   return next;
 }

@@ -16,7 +16,7 @@ from playground.experiment.history import Budget
 from playground.live.host import Host
 from playground.server.services import PUBLIC_BUDGET
 from tests.support.examples import parameters, play, run_at
-from tests.support.host import Page
+from tests.support.host import Page, as_base64
 from tests.support.tables import as_csv, fruit
 
 VERSION_1 = json.loads((Path(__file__).parents[1] / "fixtures" / "history-1.json").read_text())
@@ -63,11 +63,14 @@ def test_a_recording_after_a_reload_has_the_whole_run():
     assert max(np.diff(epochs)) <= 2
 
 
-def test_a_record_is_sent_only_once():
-    page = worked_on()
-    page.send("reseed")
-    saved = page.parts["history"]
-    assert len([name for name in saved["names"] if name in saved]) == 1 < len(saved["names"])
+def test_what_a_command_sends_does_not_grow_with_the_history():
+    page, sizes = Page("stop=never"), []
+    for step in range(150):
+        page.train(1).set(learning_rate=(step + 1) / 1000)
+        saved = page.parts["history"]
+        sizes.append(sum(each.size for each in saved.values() if hasattr(each, "dtype")))
+    assert max(sizes) < 2000 < sum(map(len, page.records.values())) / 20
+    assert len(page.reloaded().history.undo_steps) == 100
 
 
 def test_fifty_steps_come_back_from_a_public_server():
@@ -84,7 +87,7 @@ def test_past_its_budget_the_page_is_told_what_was_dropped():
     for step in range(40):
         page.train(3).set(l2=(step + 1) / 1e5)
     assert page.timeline["note"] == ""
-    assert sum(map(len, page.records.values())) + len(page.archive["index"]) < 200_000
+    assert sum(map(len, page.records.values())) < 200_000
     again = page.reloaded()
     kept = len(again.history.undo_steps)
     assert 10 < kept < 42
@@ -118,11 +121,15 @@ def test_version_1_opens():
     )
 
 
-@given(st.integers(0, 10**6), st.sampled_from('0179-"n{'))
-def test_a_damaged_history_never_costs_the_run(at, junk):
-    index = VERSION_1["history"]["index"]
-    at %= len(index)
-    damaged = {**VERSION_1["history"], "index": index[:at] + junk + index[at + 1 :]}
+@given(
+    st.sampled_from(sorted(VERSION_1["history"])),
+    st.integers(0, 10**6),
+    st.sampled_from('0179-"n{'),
+)
+def test_a_damaged_history_never_costs_the_run(name, at, junk):
+    record = bytearray(base64.b64decode(VERSION_1["history"][name]))
+    record[at % min(300, len(record))] = ord(junk)
+    damaged = VERSION_1["history"] | {name: as_base64(record)}
     page = Page(**VERSION_1 | {"history": damaged})
     assert page.run.epoch == 100
     assert page.problems in ([], [UNREADABLE])

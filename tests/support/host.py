@@ -61,13 +61,13 @@ class Page:
             frame = read_frame(data)
             self.parts |= frame
             if saved := frame.get("history"):
-                known = self.records | saved
-                self.records = {name: known[name] for name in saved["names"]}
+                gone = self.records if saved["isWhole"] else saved["dropped"]
+                self.records = {name: it for name, it in self.records.items() if name not in gone}
+                self.records |= {name: it for name, it in saved.items() if hasattr(it, "dtype")}
 
     @property
     def archive(self):
-        records = {name: as_base64(data) for name, data in self.records.items()}
-        return {"index": self.parts["history"]["index"], "records": records}
+        return {name: as_base64(data) for name, data in self.records.items()}
 
     def reloaded(self):
         """A page on a new session, which has only what this one was sent."""

@@ -5,6 +5,7 @@ zeros to whole lanes, so no kernel has a loop for leftovers.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -88,6 +89,13 @@ def layers_in(sizes: Sequence[int], flat: NDArray[Any]) -> tuple[Views, Views]:
         weights.append(flat[weights_at:biases_at].reshape(fan_in, stride)[:, :fan_out])
         biases.append(flat[biases_at : biases_at + fan_out])
     return tuple(weights), tuple(biases)
+
+
+@lru_cache(maxsize=32)
+def places_in(sizes: tuple[int, ...]) -> NDArray[np.intp]:
+    """Where the parameters are, without padding: each layer's weights, then each layer's biases."""
+    weights, biases = layers_in(sizes, np.arange(flat_length(sizes)))
+    return np.concatenate([view.ravel() for view in (*weights, *biases)])
 
 
 def _layer_records(sizes: Sequence[int]) -> Iterator[tuple[int, ...]]:
