@@ -383,7 +383,7 @@ class Network:
 
     def _train_for(self, epochs: int) -> NDArray[np.float64]:
         run, past, history, done = self._run, self._past, np.empty(epochs), 0
-        past.add(run, mark="")  # Between calls, anything may have changed.
+        past.note_change(run.epoch)  # Between calls, anything may have changed.
         while done < epochs:
             if run.epoch >= past.due:
                 past.add(run)

@@ -22,21 +22,17 @@ class _Header(BaseModel):
     arrays: dict[str, tuple[_Type, Annotated[int, Field(ge=0, lt=2**31)]]]
 
 
-def _padded(data: bytes, filler: bytes) -> bytes:
-    return data + filler * (-len(data) % 4)
-
-
 def pack(fields: Mapping[str, Any]) -> bytes:
     """Arrays are flattened; everything else goes as JSON."""
     values, arrays, bodies = {}, {}, []
     for name, value in fields.items():
-        if isinstance(value, np.ndarray):
+        if type(value) is np.ndarray:
             arrays[name] = _TYPE_NAMES[value.dtype], value.size
-            bodies.append(_padded(value.tobytes(), b"\0"))
+            bodies += value.tobytes(), bytes(-value.nbytes % 4)
         else:
             values[name] = value
-    header = {"values": values, "arrays": arrays}
-    text = _padded(to_json(header, inf_nan_mode="null"), b" ")
+    text = to_json({"values": values, "arrays": arrays}, inf_nan_mode="null")
+    text += b" " * (-len(text) % 4)
     return b"".join([len(text).to_bytes(4, "little"), text, *bodies])
 
 

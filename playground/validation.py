@@ -95,7 +95,7 @@ def table_choices(
 
 
 def _is_path(given: object) -> bool:
-    return isinstance(given, str | os.PathLike)
+    return isinstance(given, (str, os.PathLike))
 
 
 def open_table(
@@ -121,12 +121,13 @@ def _known_encoding(dataset: Dataset) -> Encoding | None:
 
 
 def _raw_width(dataset: Dataset) -> int:
-    return len(features.raw_names(dataset.features)) or int(dataset.train.inputs.shape[1])
+    names = dataset.features and features.raw_names(dataset.features)
+    return len(names) or int(dataset.train.inputs.shape[1])
 
 
 def _column_names(given: Any, width: int) -> list[str]:
     """Of a data frame, a dict of columns or one row of either; none unless all are text."""
-    if isinstance(given, np.ndarray | list):
+    if isinstance(given, (np.ndarray, list)):
         return []
     is_keyed = isinstance(given, Mapping) or (hasattr(given, "keys") and width > 1)
     names = list(getattr(given, "columns", given.keys() if is_keyed else ()))

@@ -46,6 +46,10 @@ def _joined(earlier: tuple[Mark, ...], later: tuple[Mark, ...]) -> tuple[Mark, .
     return marks[:1] + marks[1:][-MOST_MARKS:]
 
 
+def _least_gap(epoch: int) -> int:
+    return 1 + epoch // _PER_DOUBLING
+
+
 def _train_to(run: Run, epoch: int) -> None:
     while run.epoch < epoch and not run.status.halt:
         run.train(epoch - run.epoch, _MOST_REPLAY_WORK)
@@ -61,11 +65,23 @@ class CheckpointLog:
         """The epoch at which the next checkpoint should be added."""
         self.nbytes = 0
         self._tried_recovery: int | None = None
+        self._since_head: tuple[Mark, ...] = ()
 
     def copy(self) -> Self:
         other = copy(self)
         other.checkpoints = dict(self.checkpoints)
         return other
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self.copy()  # Checkpoints never change.
+
+    def note_change(self, epoch: int) -> None:
+        """For changes too frequent to get a checkpoint each: this only brings the next one nearer."""
+        if self.head is None:
+            self.due = epoch
+        elif not self._since_head:
+            self._since_head = ((epoch, ""),)
+            self.due = min(self.due, self.checkpoints[self.head].state.epoch + _least_gap(epoch))
 
     def add(self, run: Run, mark: str | None = None, state: RunState | None = None) -> int:
         """Keep the run's state, or an earlier `state` of it. A `mark` says that it has changed."""
@@ -76,8 +92,8 @@ class CheckpointLog:
         self.head, self.next_number = self.next_number, self.next_number + 1
         self.checkpoints[self.head] = Checkpoint(parent, light, _checksum(run), marks)
         self.nbytes += light.nbytes
-        gap = max(1 + state.epoch // _PER_DOUBLING, _LEAST_WORK_BETWEEN // run.work_per_epoch)
-        self.due = state.epoch + gap
+        gap = max(_least_gap(state.epoch), _LEAST_WORK_BETWEEN // run.work_per_epoch)
+        self.due, self._since_head = state.epoch + gap, ()
         return self.head
 
     def link_for(
@@ -87,7 +103,7 @@ class CheckpointLog:
         if position == (0, 0):
             return None, ()
         parent = self.head
-        marks: tuple[Mark, ...] = () if mark is None else ((position[0], mark),)
+        marks = self._since_head + (() if mark is None else ((position[0], mark),))
         # It takes the place of a checkpoint of the same moment, or of one that divergence undid.
         while parent is not None and (last := self.checkpoints[parent]).state.position >= position:
             parent, marks = last.parent, _joined(last.marks, marks)
@@ -119,8 +135,14 @@ class CheckpointLog:
     @property
     def marks(self) -> list[Mark]:
         """The last change at each epoch of the present line."""
-        marks = (mark for at in self.line(self.head) for mark in self.checkpoints[at].marks)
-        return list({epoch: text for epoch, text in marks if text}.items())[-MOST_MARKS:]
+        found: dict[int, str] = {}
+        number = self.head
+        while number is not None and len(found) < MOST_MARKS:
+            number, _, _, marks = self.checkpoints[number]
+            for epoch, text in reversed(marks):
+                if text:
+                    found.setdefault(epoch, text)
+        return list(found.items())[:MOST_MARKS][::-1]
 
     # Looking back.
 
@@ -198,7 +220,7 @@ class CheckpointLog:
         line = self.line(self.head)
         for number, following in zip(line, [*line[1:], None], strict=False):
             _, state, checksum, _ = self.checkpoints[number]
-            first, last = state.epoch, latest.epoch
+            first, last = state.epoch, self._since_head[0][0] if self._since_head else latest.epoch
             if following is not None:
                 after = self.checkpoints[following]
                 last = after.marks[0][0] if after.marks else after.state.epoch

@@ -196,17 +196,19 @@ class History:
     def _trim(self) -> None:
         budget = self.budget
         if sum(each.nbytes for each in self.steps) > budget.steps:
-            # The loss of each single epoch matters less than a step does.
-            self.undo_steps[:-1] = map(self._lightened, self.undo_steps[:-1])
+            self._lighten_steps()
         self.drop_steps(budget.steps)
         if self.log.is_over(budget.checkpoints):
             kept = [each.checkpoint for each in self.steps]
             self.is_thinned |= self.log.thin(budget.checkpoints * 4 // 5, kept)
         self.revision += 1
 
-    def _lightened(self, step: UndoStep) -> UndoStep:
-        light = self.log.checkpoints[step.checkpoint].state
-        if step.state.curve is light.curve:
-            return step
-        state = light._replace(own_data=step.state.own_data)
-        return step._replace(state=state, nbytes=state.nbytes)
+    def _lighten_steps(self) -> None:
+        """The loss of each single epoch matters less than a step does, so it goes first."""
+        for at in reversed(range(len(self.undo_steps) - 1)):
+            step = self.undo_steps[at]
+            light = self.log.checkpoints[step.checkpoint].state
+            if step.state.curve is light.curve:  # So are all the earlier ones.
+                return
+            state = light._replace(own_data=step.state.own_data)
+            self.undo_steps[at] = step._replace(state=state, nbytes=state.nbytes)

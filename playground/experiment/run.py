@@ -171,8 +171,8 @@ class Run:
     @property
     def is_training(self) -> bool:
         """Whether `advance` has anything to do."""
-        is_free = self.drag is None and self.dataset.has_rows
-        return (self.status.playing or self.is_stepping) and is_free
+        is_asked = self._state.status.playing or self.is_stepping
+        return is_asked and self.drag is None and self.dataset.has_rows
 
     def score(self, rows: Rows | None = None) -> Score:
         """How the present weights do on these rows, by default the training rows."""
@@ -225,7 +225,7 @@ class Run:
         It also returns after about this much `work`, in the middle of an epoch if need be.
         Training in slices never changes the result.
         """
-        curve, test_curve = self.curves()
+        (curve, test_curve), status = self.curves(), self._state.status
         row_budget = 1 + work // self.model.work_per_row
         epochs = min(epochs, max(1, row_budget // len(self.dataset.train.inputs)))
         both, outcome = self.trainer.train(self.hyper, epochs, goal, row_budget)
@@ -235,8 +235,8 @@ class Run:
         self._update(curve=curve.extended(losses), test_curve=test_curve)
         if outcome in (DIVERGED, REACHED_GOAL):
             self._halt("diverged" if outcome == DIVERGED else "goal")
-        elif self.status.halt:
-            self.set_status(self.status._replace(halt=None))
+        elif status.halt:
+            self.set_status(status._replace(halt=None))
         if len(losses) and self.trainer.row == 0 and outcome != DIVERGED:
             self._last_loss = float(losses[-1])
         return losses

@@ -176,9 +176,9 @@ class Player:
     def packets(self, framer: Framer | None = None) -> Packets:
         """With another `framer`, as that one sees the run."""
         history, framer = self.history, framer or self._framer
-        build = partial(framer.packets, self._cpu_share)
-        is_slow = self.run.model.work_per_row > _LARGE_MODEL and not framer.is_current
-        built = self._host.offload(build) if is_slow else build()
+        if history.run.model.work_per_row > _LARGE_MODEL and not framer.is_current:
+            self._host.offload(partial(framer.packets, self._cpu_share))
+        built = framer.packets(self._cpu_share)
         if framer is self._framer and built["snapshot"] is not self._archived_with:
             self._archived_with = built["snapshot"]
             self.archive.update(
@@ -186,7 +186,7 @@ class Player:
             )
         if not (self._timeline and self._timeline[0] == history.revision):
             self._timeline = history.revision, packet("timeline", parts.timeline(history))
-        return {"setup": self.setup, "timeline": self._timeline[1]} | self.jobs.packets | built
+        return {"setup": self.setup, "timeline": self._timeline[1], **self.jobs.packets, **built}
 
     def _advance(self, epochs: int) -> int:
         work = max(_SMALLEST_SLICE, int(SLICE_WORK * min(1, 3 * self._cpu_share)))

@@ -14,7 +14,7 @@ from playground.data.matrices import write_matrix
 from playground.errors import InputError, check_index, either, refusal
 from playground.experiment.commands import Command, Pause, Set, Step, Update
 from playground.formats.exports import EXPORTS
-from playground.frames import Packets, packet
+from playground.frames import packet
 from playground.live import protocol
 from playground.live.background import BackgroundTask
 from playground.live.host import FullError, Host
@@ -88,7 +88,9 @@ class Session:
             return []
         if viewer:
             viewer.wait_for_news()
-        packets = self._with_layout(self.tab.packets() | {"upload": self.upload.packet})
+        packets = self.tab.packets() | {"upload": self.upload.packet}
+        if shape := packets.pop("shape", None):
+            packets["layout"] = self._layout_of(shape)
         is_saved = not (player and player.run.drag)
         return self.outbox.take(packets, player.archive if player else None, is_saved=is_saved)
 
@@ -98,17 +100,13 @@ class Session:
         if self._export:
             self._export.cancel()
 
-    def _with_layout(self, packets: Packets) -> Packets:
+    def _layout_of(self, shape: bytes) -> bytes:
         """Each page has a layout for its own size, even one that is watching a room."""
-        if shape := packets.pop("shape", None):
-            if (shape, self._area) != self._laid_out_for:
-                self._laid_out_for, fields = (
-                    (shape, self._area),
-                    cast(frames.Shape, unpack(shape)[0]),
-                )
-                self._layout = packet("layout", layout(fields, *self._area))
-            packets["layout"] = self._layout
-        return packets
+        if (shape, self._area) != self._laid_out_for:
+            self._laid_out_for = shape, self._area
+            fields = cast(frames.Shape, unpack(shape)[0])
+            self._layout = packet("layout", layout(fields, *self._area))
+        return self._layout
 
     def _dispatch(self, message: protocol.Request) -> None:
         tab, reply = self.tab, self.outbox.add_to_reply
