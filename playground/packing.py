@@ -24,7 +24,7 @@ class _Header(BaseModel):
 
 def pack(fields: Mapping[str, Any]) -> bytes:
     """Arrays are flattened; everything else goes as JSON."""
-    values, arrays, bodies = {}, {}, []
+    values, arrays, bodies = {}, {}, list[bytes]()
     for name, value in fields.items():
         if type(value) is np.ndarray:
             arrays[name] = _TYPE_NAMES[value.dtype], value.size

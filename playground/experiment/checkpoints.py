@@ -76,7 +76,7 @@ class CheckpointLog:
         return self.copy()  # Checkpoints never change.
 
     def note_change(self, epoch: int) -> None:
-        """For changes too frequent to get a checkpoint each: this only brings the next one nearer."""
+        """For changes too frequent to get a checkpoint each. It brings the next one nearer."""
         if self.head is None:
             self.due = epoch
         elif not self._since_head:
