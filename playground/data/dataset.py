@@ -156,8 +156,8 @@ class Dataset(ABC):
         targets, usual = rows.targets.astype(np.float64), self.mean_target[None]
         if loss == SQUARED:
             return float((np.square(targets - usual) * self.loss_scales).sum(axis=1).mean()) / 2
-        wanted, given = map(self.task.probabilities, (targets, usual.clip(1e-7, 1 - 1e-7)))
-        return float(-(wanted * np.log(given)).sum(axis=1).mean())
+        wanted, answered = map(self.task.probabilities, (targets, usual.clip(1e-7, 1 - 1e-7)))
+        return float(-(wanted * np.log(answered)).sum(axis=1).mean())
 
     @property
     def loss_scales(self) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""Every form in which a network can be taken away. Each writer loads only when it is asked for."""
+"""Every form in which a network can be taken away. A large writer loads only when needed."""
 
 from collections.abc import Callable
 from pkgutil import resolve_name
@@ -18,6 +18,24 @@ class ExportFormat(NamedTuple):
 
 def _saved(source: ExportSource) -> bytes:
     return snapshot(source.run, with_rows=source.with_rows)
+
+
+def _loss_history(source: ExportSource) -> bytes:
+    """A line for each epoch while those are kept; then for the mean of each `epochs` up to it."""
+    run = source.run
+    curves = run.curves()[: 2 if run.is_tested else 1]
+    spans = [curve.spans() for curve in curves]
+    width, count = spans[0].width, curves[0].count
+    exact = min(len(curve.exact) for curve in curves)
+    if exact < count:  # The spans take over, at the start of one.
+        exact -= exact % width
+    rows = [(epoch, *(curve.exact[epoch] for curve in curves), 1) for epoch in range(exact)]
+    for first in range(exact, count, width):
+        end = min(first + width, count)
+        rows.append((end - 1, *(each.mean[first // width] for each in spans), end - first))
+    header = ["epoch", *["loss", "test_loss"][: len(curves)], "epochs"]
+    lines = [header, *([str(at), *(f"{x:.7g}" for x in losses), str(n)] for at, *losses, n in rows)]
+    return "".join(",".join(line) + "\n" for line in lines).encode()
 
 
 def _from(writer: str) -> Callable[[ExportSource], bytes]:
@@ -43,8 +61,6 @@ EXPORTS = {
     ),
     "svg": ExportFormat("Diagram, SVG", "Sharp at any size.", _from("picture:write_svg")),
     "png": ExportFormat("Diagram, PNG", "For slides and chat.", _from("picture:write_png")),
-    "csv": ExportFormat(
-        "Loss history", "The loss by epoch, for a spreadsheet.", _from("losses:write")
-    ),
+    "csv": ExportFormat("Loss history", "The loss by epoch, for a spreadsheet.", _loss_history),
 }
 """By the file's suffix."""

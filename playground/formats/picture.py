@@ -109,7 +109,7 @@ def _svg(source: ExportSource) -> tuple[str, int]:
         '<?xml version="1.0" encoding="utf-8"?>',
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 {-_BORDER} {width} {height}" font-family="{_FONT}, sans-serif" '
-        f'fill="{_PALETTE.tokens["ink"]}">',
+        f'fill="{_PALETTE.tokens["ink"]}" style="image-rendering: smooth">',
         f'<rect y="{-_BORDER}" width="100%" height="100%" fill="{_PALETTE.tokens["paper"]}"/>',
         *_edges(run, placed, units),
         *_units(run, View(source.playback), units),

@@ -172,16 +172,16 @@ export function mount(element, store, send) {
           const results = needed.subarray(first, first + grid.seeds);
           const cell = row.insertCell();
           if (results.length === 0) return;
-          const share = results.filter(Boolean).length / results.length;
+          const fraction = results.filter(Boolean).length / results.length;
           // The first start that ended as most did.
           const onclick = () =>
-            load(first + results.findIndex((each) => each > 0 === share >= 0.5));
-          const text = `${Math.round(100 * share)}%`;
+            load(first + results.findIndex((each) => each > 0 === fraction >= 0.5));
+          const text = `${Math.round(100 * fraction)}%`;
           const button = withText("button", text, {
             onclick,
             ariaLabel: `${size} units at ${rate}: ${text}`,
           });
-          button.style.background = theme.ofShade(75 * (2 * share - 1));
+          button.style.background = theme.ofShade(75 * (2 * fraction - 1));
           cell.append(button);
         });
       });

@@ -1,7 +1,7 @@
 /** Presenting to a room, watching one, and going off with a copy of its run. */
 
 import { wireDialog } from "controls/dialog";
-import { newKey } from "controls/keys";
+import { newKey } from "controls/stored-links";
 import { find, setText } from "draw/dom";
 
 const WATCHING = {

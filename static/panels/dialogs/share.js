@@ -1,8 +1,7 @@
 /** The Share dialog. */
 
 import { wireDialog } from "controls/dialog";
-import { newKey } from "controls/keys";
-import { storedLinks } from "controls/stored-links";
+import { newKey, storedLinks } from "controls/stored-links";
 import { find, setText } from "draw/dom";
 
 const TYPING_PAUSE_MS = 250;

@@ -10,11 +10,14 @@ export function mount(element, store) {
     element.toggleAttribute("hidden", !data.table?.hasRows || fractions.length < 2);
     fillRows(
       body,
-      fractions.map(([name, share]) => [name, `${Math.round(100 * share)}%`]),
+      fractions.map(([name, fraction]) => [name, `${Math.round(100 * fraction)}%`]),
       "td",
     );
-    fractions.forEach(([, share], at) => {
-      body.rows[at].style.setProperty("--share", `${(100 * share) / (fractions[0][1] || 1)}%`);
+    fractions.forEach(([, fraction], at) => {
+      body.rows[at].style.setProperty(
+        "--fraction",
+        `${(100 * fraction) / (fractions[0][1] || 1)}%`,
+      );
     });
   });
 }

@@ -114,7 +114,7 @@ export function mount(element, store, send) {
       if (winners) {
         output.querySelectorAll("span").forEach((span, unit) => {
           span.classList.toggle("winner", unit === winners[at]);
-          span.style.setProperty("--share", values[unit].toFixed(2));
+          span.style.setProperty("--fraction", values[unit].toFixed(2));
         });
       } else {
         const digits = values.length > 1 ? 2 : 3;
