@@ -38,7 +38,9 @@ _log = logging.getLogger("playground")
 
 
 LEARNING_SETTINGS = tuple(
-    name for name, each in Settings.declared().items() if each.effect == "live" and name != "stop"
+    name
+    for name, each in Settings.declared().items()
+    if each.on_change == "live" and name != "stop"
 )
 """The settings that can change without losing the weights."""
 

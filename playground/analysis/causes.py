@@ -102,7 +102,7 @@ def _symmetry(run: Run) -> Iterator[Suspect]:
             return
 
 
-def _restraints(run: Run) -> Iterator[Suspect]:
+def _regularization(run: Run) -> Iterator[Suspect]:
     settings = run.settings
     if settings.l1 or settings.l2:
         size = np.concatenate([each.ravel() for each in run.model.weights]).std(dtype=np.float64)
@@ -163,7 +163,7 @@ def _rate(run: Run) -> Iterator[Suspect]:
 
 
 def _silent_units(run: Run) -> Iterator[Suspect]:
-    _, layers = run.probe()
+    _, layers = run.layer_numbers()
     names, hidden = run.settings.activations, layers[1:-1]
     dead = [
         (layer, int(unit))
@@ -205,7 +205,7 @@ def _silent_units(run: Run) -> Iterator[Suspect]:
 
 def suspects(run: Run) -> Iterator[Suspect]:
     """Those with evidence of their own, the most telling first."""
-    for look in _contradiction, _symmetry, _restraints, _straight_line, _rate, _silent_units:
+    for look in _contradiction, _symmetry, _regularization, _straight_line, _rate, _silent_units:
         for suspect in look(run):
             yield suspect._replace(remedies=suspect.remedies + _at_a_fair_rate(run, suspect))
 

@@ -105,7 +105,7 @@ def suggest(dataset: Dataset, chosen: Mapping[str, Any], progress: Progress) -> 
 
     values, epochs = dict(best.values), best.epochs
     if (fraction := (tried + len(folds[0].scored[-1].inputs)) / rows) < 0.7:
-        # The trials saw only a sample. More rows need less restraint, and reward a longer look.
+        # The trials saw only a sample. More rows need a smaller penalty, and reward a longer look.
         values |= {"l2": float(f"{values['l2'] * fraction:.1g}"), "batch_size": _batch_size(rows)}
         epochs = max(epochs, _LONG_LOOK)
     settings = table_settings(values, chosen)

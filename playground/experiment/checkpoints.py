@@ -30,7 +30,7 @@ Mark = tuple[int, str]
 class Checkpoint(NamedTuple):
     parent: int | None
     state: RunState
-    """It has no rows and no exact losses. The run that looks back at it has both."""
+    """Kept without its data or each epoch's own loss. `_run_from` puts both back."""
     rows_checksum: int
     """For one's own data: a replay is true only with the very rows that followed this moment."""
     marks: tuple[Mark, ...] = ()
@@ -86,7 +86,7 @@ class CheckpointLog:
     def add(self, run: Run, mark: str | None = None, state: RunState | None = None) -> int:
         """Keep the run's state, or an earlier `state` of it. A `mark` says that it has changed."""
         state = state or run.state
-        parent, marks = self.link_for(state.position, mark)
+        parent, marks = self.parent_for(state.position, mark)
         curve, test_curve = state.curve.without_exact, state.test_curve.without_exact
         light = state._replace(own_data=None, curve=curve, test_curve=test_curve)
         self.head, self.next_number = self.next_number, self.next_number + 1
@@ -96,7 +96,7 @@ class CheckpointLog:
         self.due, self._since_head = state.epoch + gap, ()
         return self.head
 
-    def link_for(
+    def parent_for(
         self, position: tuple[int, int], mark: str | None = None
     ) -> tuple[int | None, tuple[Mark, ...]]:
         """The parent and the marks that a new checkpoint at this position would have."""
@@ -153,7 +153,7 @@ class CheckpointLog:
         """
         found = [
             (min(max(epoch, first), last), number)
-            for number, first, last in reversed(list(self._stretches(latest)))
+            for number, first, last in reversed(list(self._replay_ranges(latest)))
         ]
         # Of several moments in one epoch, the one that has learned from the fewest rows is meant.
         reached, number = min(
@@ -173,12 +173,12 @@ class CheckpointLog:
 
     def moments(self, latest: Run, count: int) -> Iterator[RunState]:
         """Up to `count` earlier states, in order. They are closer together early on."""
-        stretches = list(self._stretches(latest))
-        begin = stretches[0][1] if stretches else latest.epoch
+        ranges = list(self._replay_ranges(latest))
+        begin = ranges[0][1] if ranges else latest.epoch
         steps = np.linspace(0, 1, count, endpoint=False) ** 2
         wanted = np.unique(np.rint(begin + (latest.epoch - begin) * steps).astype(int))
-        ends = [first for _, first, _ in stretches[1:]] + [latest.epoch]
-        for (number, first, last), end in zip(stretches, ends, strict=False):
+        ends = [first for _, first, _ in ranges[1:]] + [latest.epoch]
+        for (number, first, last), end in zip(ranges, ends, strict=False):
             inside = wanted[(wanted >= first) & (wanted < end)]
             if len(inside) and last - first <= first // 10:  # The checkpoint itself is near enough.
                 yield self._run_from(number, latest).state
@@ -215,7 +215,7 @@ class CheckpointLog:
         is_plain = state.weights_from == "seed" and latest.dataset.has_rows
         return is_quick and is_plain and first != self._tried_recovery
 
-    def _stretches(self, latest: Run) -> Iterator[tuple[int, int, int]]:
+    def _replay_ranges(self, latest: Run) -> Iterator[tuple[int, int, int]]:
         """Each checkpoint on the line, with the first and last epoch that it can be trained to."""
         line = self.line(self.head)
         for number, following in zip(line, [*line[1:], None], strict=False):

@@ -16,15 +16,16 @@ from playground.errors import InputError, check_index, refusal
 from playground.experiment import assembly
 from playground.experiment.data_settings import MAX_SEED
 from playground.experiment.presets import usual_rate, with_values
-from playground.experiment.reshaping import Change
 from playground.experiment.run import Drag, Run
 from playground.experiment.settings import Settings
+from playground.experiment.transfer import Change
 from playground.nn import reshape
 from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS, Layer
 
 NEW_DATA, RESET = "the change of data", "the reset"
 
-_CLICK_EFFORT = 6  # A click can take longer than each size of a drag.
+# Insert and Remove happen once, so they can afford more refitting than each size of a drag.
+_CLICK_EFFORT = 6
 
 
 class Effect(NamedTuple):
@@ -129,10 +130,10 @@ def _set(run: Run, values: Mapping[str, Any], label: str = "") -> Effect:
         return Effect()
     dataset = assembly.dataset_of(new, run.own_data)
     if new.learning_rate == usual_rate(new, dataset):
-        chosen -= {"learning_rate"}  # A rate that was tried and put back follows the optimiser.
-    effects = {Settings.declared()[name].effect for name in changed}
+        chosen -= {"learning_rate"}  # Back at its usual value, it counts as not chosen.
+    kinds = {Settings.declared()[name].on_change for name in changed}
     fits = dataset.features != run.dataset.features or dataset.widths == run.dataset.widths
-    restarts = "restart" in effects or not fits or ("rows" in effects and status.halt == "diverged")
+    restarts = "restart" in kinds or not fits or ("rows" in kinds and status.halt == "diverged")
     is_setup = run.is_untouched and not run.off
     if restarts or is_setup:  # A run that has not begun gets the start that its address gives.
         run.restart(new, chosen, playing=status.playing or status.halt is not None)
@@ -141,7 +142,7 @@ def _set(run: Run, values: Mapping[str, Any], label: str = "") -> Effect:
     if not label:
         asked = next(name for name in (*values, *changed) if name in changed)
         label = NEW_DATA if "data" in changed else f"the change to {new.describe(asked)}"
-    return Effect(label, _mark(old, new), is_setup=is_setup and effects == {"live"})
+    return Effect(label, _mark(old, new), is_setup=is_setup and kinds == {"live"})
 
 
 class Reseed(Command):
@@ -201,7 +202,7 @@ class Resize(_Reshape):
         if size != old.hidden[layer]:
             change = Change(
                 layer,
-                lambda model, *probe: reshape.resize_layer(model, layer, size, *probe),
+                lambda model, *sample: reshape.resize_layer(model, layer, size, *sample),
                 effort=0 if size > old.hidden[layer] else 1,
             )
             run.reshape(settings, change)
@@ -237,7 +238,7 @@ class Insert(_Reshape):
         names.insert(layer, name)
         change = Change(
             layer,
-            lambda model, *probe: reshape.insert_layer(model, layer, size, name, *probe),
+            lambda model, *sample: reshape.insert_layer(model, layer, size, name, *sample),
             _CLICK_EFFORT,
         )
         run.reshape(old.changed({"hidden": hidden, "activation": names}), change)
@@ -254,7 +255,7 @@ class Remove(_Reshape):
         hidden, names = list(old.hidden), old.activations
         del hidden[layer], names[layer]
         change = Change(
-            layer, lambda model, *probe: reshape.remove_layer(model, layer, *probe), _CLICK_EFFORT
+            layer, lambda model, *sample: reshape.remove_layer(model, layer, *sample), _CLICK_EFFORT
         )
         run.reshape(old.changed({"hidden": hidden, "activation": names or old.activation}), change)
         return _reshaped(old, run)

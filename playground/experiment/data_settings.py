@@ -31,7 +31,7 @@ class DataSettings(Declared):
             "data",
             "Data",
             "What the network has to learn.",
-            effect="restart",
+            on_change="restart",
             offers={name: builtin.label for name, builtin in DATA_CHOICES.items()},
         ),
     ] = "xor"

@@ -68,15 +68,15 @@ class Setting:
     """Its name in an address."""
     label: str
     help: str
-    effect: Literal["live", "rows", "restart"] = "live"
+    on_change: Literal["live", "rows", "restart"] = "live"
     """Whether a change keeps the weights, keeps them but changes the rows, or starts again."""
     offers: Mapping[Any, str] = field(default_factory=dict)
     """The values that its control lists, with their labels."""
     limits: str | None = None
     """What else is allowed, in words. Without this, only the offers are."""
-    place: Literal["data", "learning", "updates", "model", "restraint", "start", "help"] | None = (
-        None
-    )
+    place: (
+        Literal["data", "learning", "updates", "model", "regularization", "start", "help"] | None
+    ) = None
     """The part of the page that gets a standard control for it."""
     typed: bool = True
     """Whether its control lets people type what `limits` allows."""

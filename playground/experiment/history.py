@@ -36,9 +36,10 @@ class UndoStep(NamedTuple):
 
 
 class History:
+    """`run` is the moment on screen. It differs from `latest` only while rewound."""
+
     def __init__(self, run: Run, budget: Budget, log: CheckpointLog | None = None) -> None:
         self.run = self.latest = run
-        """`run` is the moment on screen. It differs from `latest` while rewound."""
         self.budget, self.log = budget, log or CheckpointLog()
         self.undo_steps: list[UndoStep] = []
         self.redo_steps: list[UndoStep] = []
@@ -88,7 +89,7 @@ class History:
             self._push(label, self.latest.state)
             self.latest, self.log.head = run, self._rewound_from
         elif not effect.label:
-            # A stroke that begins where there is nothing to erase still ends the one before it.
+            # A command that changes nothing still closes the last undo step, except a reset.
             if not effect.continues and self._last_label != RESET:
                 self._last_label = ""
             return effect

@@ -83,10 +83,10 @@ def with_values(
     return new, chosen
 
 
-def departures(current: Declared, settings: Declared) -> dict[str, Any]:
+def non_defaults(current: Declared, settings: Declared) -> dict[str, Any]:
     """Those of the current settings that are not the usual ones."""
-    unsaid = vars(usual(type(current), vars(settings)))
-    return {name: value for name, value in vars(current).items() if value != unsaid[name]}
+    defaults = vars(usual(type(current), vars(settings)))
+    return {name: value for name, value in vars(current).items() if value != defaults[name]}
 
 
 def with_usual(current: Group, chosen: Container[str], data: str) -> Group:
@@ -101,6 +101,8 @@ def kept_for_next_table(
     settings: Settings, chosen: frozenset[str], dataset: Dataset
 ) -> dict[str, Any]:
     """What someone chose for this table, except an output and loss, which suit only its targets."""
-    unsaid = vars(table_settings(suggested_for(dataset), {}))
+    defaults = vars(table_settings(suggested_for(dataset), {}))
     names = chosen - {"data", "output", "loss"}
-    return {name: it for name, it in vars(settings).items() if name in names and it != unsaid[name]}
+    return {
+        name: it for name, it in vars(settings).items() if name in names and it != defaults[name]
+    }

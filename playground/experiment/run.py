@@ -14,9 +14,9 @@ from playground.data.builtin.catalogue import FILE
 from playground.data.own import OwnData
 from playground.data.tasks import Metrics
 from playground.errors import InputError
-from playground.experiment import assembly, reshaping
+from playground.experiment import assembly, transfer
 from playground.experiment.curve import Curve
-from playground.experiment.presets import departures, with_values
+from playground.experiment.presets import non_defaults, with_values
 from playground.experiment.settings import Settings
 from playground.experiment.state import RunState, WeightsFrom
 from playground.experiment.status import Halt, RunStatus
@@ -64,7 +64,7 @@ class Run:
     def start(
         cls, settings: Settings, own_data: OwnData | None = None, admit: Admit = admit_any
     ) -> Self:
-        return cls(RunState(settings, own_data, frozenset(departures(settings, settings))), admit)
+        return cls(RunState(settings, own_data, frozenset(non_defaults(settings, settings))), admit)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Run, (self.state,)
@@ -184,7 +184,7 @@ class Run:
         """A way to score any rows, if it has been trained at all."""
         return None if self.is_untouched else lambda rows: self.score(rows).loss
 
-    def probe(self) -> tuple[NDArray[np.int64], list[LayerNumbers]]:
+    def layer_numbers(self) -> tuple[NDArray[np.int64], list[LayerNumbers]]:
         """Each layer's numbers for the first rows, with no dropout. Nothing is learned."""
         hyper = self.hyper._replace(batch_size=256, dropout=0.0)
         return self.trainer.dry_run(hyper, from_start=True)
@@ -294,14 +294,14 @@ class Run:
         changed, status = settings.differences(self.settings), self.status
         if dataset.features != self.dataset.features:
             self.admit(assembly.sizes_of(settings, dataset))
-            model = reshaping.carry_inputs(self.model, self.dataset, dataset)
+            model = transfer.carry_inputs(self.model, self.dataset, dataset)
             self.use_model(model, "carried", self.off)
-        moves_rows = any(Settings.declared()[name].effect == "rows" for name in changed)
+        moves_rows = any(Settings.declared()[name].on_change == "rows" for name in changed)
         if moves_rows or ("output" in changed and dataset is not self.dataset):
             self.trainer.use_rows(dataset.train, dataset.test, dataset.most_scored)
             if set(changed) - {"features", "output"}:  # Those two leave the same answers to learn.
                 self.trainer.move_to(has_been_right=False)
-            status = status.rearmed(settings.stop, self.epoch)
+            status = status.after_change(settings.stop, self.epoch)
         self.dataset, self.hyper = dataset, assembly.hyperparameters_of(settings, dataset)
         spare = self._configure_model(settings)
         if {"optimizer", "biases"} & set(changed):
@@ -342,7 +342,7 @@ class Run:
             last_metrics=(),
         )
 
-    def reshape(self, settings: Settings, change: reshaping.Change) -> None:
+    def reshape(self, settings: Settings, change: transfer.Change) -> None:
         """Take on the hidden layers of `settings`, and keep what has been learned."""
         chosen = self.chosen | {"hidden"}
         if self.status.halt == "diverged":  # Such weights are not worth carrying over.
@@ -352,11 +352,11 @@ class Run:
         model = None
         if not self.is_untouched:
             rows = self.dataset.train
-            model = reshaping.carry_over(self.model, change, rows, self.hyper, self.epoch)
+            model = transfer.carry_over(self.model, change, rows, self.hyper, self.epoch)
         self.use_model(
             model or assembly.fresh_model(settings, self.dataset), "carried" if model else "seed"
         )
-        status = self.status.rearmed(settings.stop, self.epoch)
+        status = self.status.after_change(settings.stop, self.epoch)
         self._update(settings=settings, chosen=chosen, status=status)
 
     def set_drag(self, drag: Drag | None) -> None:

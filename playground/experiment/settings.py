@@ -38,7 +38,7 @@ class Settings(DataSettings):
             "layers",
             "Hidden layers",
             "How many units each hidden layer has.",
-            effect="restart",
+            on_change="restart",
             limits=f"a list of up to {MAX_HIDDEN_LAYERS} sizes, each from 1 to {MAX_UNITS}",
         ),
     ] = (4,)
@@ -153,7 +153,7 @@ class Settings(DataSettings):
             "Pulls every weight towards zero with the same force, and so removes weak ones.",
             offers=_STRENGTHS,
             limits="a number from 0 to 100",
-            place="restraint",
+            place="regularization",
         ),
     ] = 0
     l2: Annotated[
@@ -164,7 +164,7 @@ class Settings(DataSettings):
             "Pulls each weight towards zero in proportion to its size.",
             offers=_STRENGTHS,
             limits="a number from 0 to 100",
-            place="restraint",
+            place="regularization",
         ),
     ] = 0
     dropout: Annotated[
@@ -177,7 +177,7 @@ class Settings(DataSettings):
             "The chance that a hidden unit is silenced for a row, while training only.",
             offers={0: "None", **numbers(0.1, 0.2, 0.3, 0.5)},
             limits="a number from 0 to 0.95",
-            place="restraint",
+            place="regularization",
         ),
     ] = 0
     balance: Annotated[
@@ -223,7 +223,7 @@ class Settings(DataSettings):
             "seed",
             "Seed",
             "The number that picks the starting weights and the order of the rows.",
-            effect="restart",
+            on_change="restart",
             limits=SEED_LIMITS,
             place="start",
         ),

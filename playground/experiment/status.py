@@ -57,7 +57,7 @@ class RunStatus(NamedTuple):
         is_at_stop = self.halt == "goal" or self.is_last(stop, epoch)
         return self._replace(halt=None, stop_from=None if is_at_stop else self.stop_from)
 
-    def rearmed(self, stop: Stop, epoch: int) -> Self:
+    def after_change(self, stop: Stop, epoch: int) -> Self:
         """The shape or rows have changed. A run that had stopped trains, and may stop again."""
         if not self.halt and self.stop_from is not None:
             return self

@@ -9,7 +9,7 @@ from playground.errors import InputError, either, refusal
 from playground.experiment.assembly import conflicts
 from playground.experiment.declaration import Declared, as_text
 from playground.experiment.playback import Playback
-from playground.experiment.presets import departures, usual
+from playground.experiment.presets import non_defaults, usual
 from playground.experiment.settings import Settings
 from playground.formats import tensorflow
 
@@ -37,7 +37,7 @@ class Address:
         values = {
             group.declared()[name].key: as_text(value)
             for group in (self.settings, self.playback)
-            for name, value in departures(group, self.settings).items()
+            for name, value in non_defaults(group, self.settings).items()
         }
         if not self.plays:
             # Any address but a bare one opens paused.

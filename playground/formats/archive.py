@@ -1,6 +1,6 @@
 """A history as its page keeps it, so that a reload or another server can bring it back.
 
-An archive is a set of named records: an index, a state and a link for each checkpoint, and each
+An archive is a set of named records: an index, a state and a node for each checkpoint, and each
 earlier table. The page is sent only the records that have changed, so that a command costs the
 same however long the history is.
 """
@@ -21,12 +21,12 @@ from playground.experiment.status import Count
 from playground.formats.snapshot import data_fields, read_data, read_state, reading, state_fields
 from playground.packing import pack, unpack
 
-_BYTES_BESIDES_ARRAYS = 4000  # The settings, both curves, and its link.
+_BYTES_BESIDES_ARRAYS = 4000  # The settings, both curves, and its node.
 
 _Text = Annotated[str, Field(max_length=500)]
 
 
-class _Link(NamedTuple):
+class _Node(NamedTuple):
     """A checkpoint's place in the history."""
 
     parent: Count | None
@@ -39,7 +39,7 @@ class _Link(NamedTuple):
 
 class _Index(BaseModel):
     version: Literal[1]
-    present: _Link
+    present: _Node
     """The run in the snapshot, which needs no record."""
     undo: Annotated[list[Count], Field(max_length=MOST_STEPS)]
     redo: Annotated[list[Count], Field(max_length=MOST_STEPS)]
@@ -47,7 +47,7 @@ class _Index(BaseModel):
     is_thinned: bool = False
 
 
-_LINK = TypeAdapter(_Link)
+_NODE = TypeAdapter(_Node)
 _NUMBERS = TypeAdapter(Annotated[list[Count], Field(max_length=MOST_CHECKPOINTS + MOST_STEPS)])
 
 
@@ -82,7 +82,7 @@ class ArchiveWriter:
         self._changes = Changes(True, {}, [])
         self._sizes: dict[str, int] = {}
         """Of each record in the archive."""
-        self._links: dict[int, tuple[object, ...]] = {}
+        self._nodes: dict[int, tuple[object, ...]] = {}
         self._tables: dict[OwnData, tuple[str, bytes]] = {}
         self._table_count = 0
         self._left_out: set[int] = set()
@@ -100,12 +100,12 @@ class ArchiveWriter:
         """Make the archive lead up to the run as it is now, in at most `room` bytes."""
         history, position = self._history, self._history.latest.position
         budget = min(room // 100_000 * 100_000, history.budget.saved)
-        key = history.revision, history.log.link_for(position), budget
+        key = history.revision, history.log.parent_for(position), budget
         if key == self._written_for:
             return
         self._written_for = key
         checkpoints, tables = self._contents(history)
-        new = checkpoints.keys() - self._links.keys()
+        new = checkpoints.keys() - self._nodes.keys()
         size = sum(self._sizes.values()) + sum(_size_of(checkpoints[at].state) for at in new)
         size += sum(len(record) for name, record in tables.values() if name not in self._sizes)
         if size > budget:
@@ -117,7 +117,7 @@ class ArchiveWriter:
         self, history: History
     ) -> tuple[dict[int, Checkpoint], dict[OwnData, tuple[str, bytes]]]:
         log, steps = history.log, history.steps
-        ends = [log.link_for(history.latest.position)[0], *(each.checkpoint for each in steps)]
+        ends = [log.parent_for(history.latest.position)[0], *(each.checkpoint for each in steps)]
         tables = {each.state.own_data for each in steps} - {history.latest.own_data}
         return log.leading_to(ends), {each: self._table(each) for each in tables if each}
 
@@ -128,22 +128,22 @@ class ArchiveWriter:
         tables: dict[OwnData, tuple[str, bytes]],
     ) -> None:
         names: dict[OwnData | None, str] = {each: name for each, (name, _) in tables.items()}
-        links: dict[int, tuple[object, ...]] = {
+        nodes: dict[int, tuple[object, ...]] = {
             at: (each.parent, each.marks) for at, each in checkpoints.items()
         }
         for label, state, at, _ in history.steps:
-            links[at] += label, names.get(state.own_data)
-        for at, link in links.items():
-            if link != self._links.get(at):
-                self._put(f"link {at}", to_json(link))
-                if at not in self._links:
+            nodes[at] += label, names.get(state.own_data)
+        for at, node in nodes.items():
+            if node != self._nodes.get(at):
+                self._put(f"node {at}", to_json(node))
+                if at not in self._nodes:
                     self._put(f"state {at}", _state_record(checkpoints[at]))
         for name, record in tables.values():
             if name not in self._sizes:
                 self._put(name, record)
         index = {
             "version": 1,
-            "present": history.log.link_for(history.latest.position),
+            "present": history.log.parent_for(history.latest.position),
             "undo": [each.checkpoint for each in history.undo_steps],
             "redo": [each.checkpoint for each in history.redo_steps],
             "lost_steps": history.lost_steps,
@@ -151,12 +151,12 @@ class ArchiveWriter:
         }
         self._put("index", to_json(index))
 
-        gone = [f"{kind} {at}" for at in self._links.keys() - links for kind in ("link", "state")]
+        gone = [f"{kind} {at}" for at in self._nodes.keys() - nodes for kind in ("node", "state")]
         for name in gone + [name for each, (name, _) in self._tables.items() if each not in tables]:
             self._changes.records.pop(name, None)
             if self._sizes.pop(name, None):
                 self._changes.dropped.append(name)
-        self._links, self._tables = links, tables
+        self._nodes, self._tables = nodes, tables
 
     def _put(self, name: str, record: bytes) -> None:
         self._changes.records[name], self._sizes[name] = record, len(record)
@@ -189,26 +189,26 @@ def read_archive(records: Mapping[str, bytes], run: Run, budget: Budget) -> Hist
     """The history of `run`, which is the one in the page's snapshot; or an InputError."""
     with reading():
         index, log = _Index.model_validate_json(records["index"]), CheckpointLog()
-        numbers = [name.removeprefix("link ") for name in records if name.startswith("link ")]
-        links = {
-            at: _LINK.validate_json(records[f"link {at}"])
+        numbers = [name.removeprefix("node ") for name in records if name.startswith("node ")]
+        nodes = {
+            at: _NODE.validate_json(records[f"node {at}"])
             for at in sorted(_NUMBERS.validate_python(numbers))
         }
-        for at, link in links.items():
+        for at, node in nodes.items():
             fields, _ = unpack(records[f"state {at}"])
             extras = _Extras.model_validate(fields)
             state = read_state(fields, extras.widths)
-            log.checkpoints[at] = Checkpoint(link.parent, state, extras.checksum, link.marks)
-        head = log.head = max(links, default=0) + 1
+            log.checkpoints[at] = Checkpoint(node.parent, state, extras.checksum, node.marks)
+        head = log.head = max(nodes, default=0) + 1
         log.checkpoints[head] = Checkpoint(index.present.parent, run.state, 0, index.present.marks)
         log.next_number, log.nbytes = head + 1, sum(map(len, records.values()))
         log.check()
 
-        names = {links[at].table for at in index.undo + index.redo}
+        names = {nodes[at].table for at in index.undo + index.redo}
         tables = {name: read_data(unpack(records[name])[0]) for name in names if name}
 
         def read_step(at: int) -> UndoStep:
-            state, (_, _, label, table) = log.checkpoints[at].state, links[at]
+            state, (_, _, label, table) = log.checkpoints[at].state, nodes[at]
             own = tables[table] if table else run.own_data if state.settings.data == FILE else None
             return UndoStep(label, state._replace(own_data=own), at, state.nbytes)
 

@@ -56,10 +56,12 @@ def write(source: ExportSource) -> bytes:
     is_plain_sgd = settings.optimizer == "sgd" and settings.gradients == "mean"
     columns = encoding.inputs + encoding.targets
     numbers = [each for each in columns if isinstance(each, Numbers)]
-    loss = reference.cross_entropy
+    loss = reference.cross_entropy_deltas
     if loss_of(settings, encoding.task) == "squared":
         is_softmax = run.model.output == "softmax"
-        loss = reference.squared_error_of_softmax if is_softmax else reference.squared_error
+        loss = (
+            reference.softmax_squared_error_deltas if is_softmax else reference.squared_error_deltas
+        )
     module = getsource(reference)
     text = (
         templates()

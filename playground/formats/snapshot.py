@@ -22,7 +22,7 @@ from playground.data.tasks import Metrics
 from playground.errors import InputError
 from playground.experiment.assembly import dataset_of
 from playground.experiment.curve import MAX_SPANS, Curve
-from playground.experiment.presets import departures, usual, usual_rate
+from playground.experiment.presets import non_defaults, usual, usual_rate
 from playground.experiment.run import Admit, Run, admit_any
 from playground.experiment.settings import Settings
 from playground.experiment.state import RunState, WeightsFrom
@@ -43,6 +43,7 @@ _PREFIX_BYTES = 8
 _USUAL_REACH = 6
 """Format 1 kept no bounds, so there a table's value is far if this many deviations out."""
 
+_TOO_NEW = "The saved run comes from a newer release. Upgrade to open it."
 _ROWS = "trainRows", "testRows"
 _METRICS = TypeAdapter(tuple[Metrics, ...])
 _MOST_ARRAY_BYTES = 4_000_000
@@ -105,7 +106,7 @@ def state_fields(state: RunState, spans: int = MAX_SPANS) -> dict[str, Any]:
         "position": {name: getattr(position, name) for name in _Position.model_fields},
         "flow": status.model_dump(exclude_defaults=True),
     }
-    if settings.data == FILE or state.chosen != departures(settings, settings).keys():
+    if settings.data == FILE or state.chosen != non_defaults(settings, settings).keys():
         fields["chosen"] = sorted(state.chosen)
     if settings.data == FILE:
         fields |= {"tallies": state.last_metrics, "scalesArrays": state.scales_arrays}
@@ -169,9 +170,13 @@ def restore(data: bytes, admit: Admit = admit_any) -> Run:
     if _checksum(data[:-4]) != data[-4:]:
         raise InputError("The saved run is cut short or has been altered.")
     if data[:_PREFIX_BYTES] not in _PREFIXES.values():
-        raise InputError("The saved run comes from a newer release. Upgrade to open it.")
+        raise InputError(_TOO_NEW)
     with reading():
         fields, _ = unpack(data, _PREFIX_BYTES)
+        unknown = set(fields["settings"]) - Settings.declared().keys()
+    if unknown:
+        raise InputError(_TOO_NEW)
+    with reading():
         own = None
         if "encoding" in fields:
             fields["settings"] |= {"data": FILE}
@@ -217,7 +222,7 @@ def read_state(fields: dict[str, Any], widths: tuple[int, int]) -> RunState:
     sizes = widths[0], *settings.hidden, widths[1]
     if any(unit >= settings.hidden[layer] for layer, unit in status.off):
         raise ValueError
-    chosen = fields.get("chosen", departures(settings, settings))
+    chosen = fields.get("chosen", non_defaults(settings, settings))
     state = RunState(
         settings,
         chosen=frozenset(chosen).intersection(Settings.declared()),

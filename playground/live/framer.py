@@ -30,7 +30,7 @@ class _Part(NamedTuple):
 
     build: Callable[[Run, View], Mapping[str, object]]
     seconds: float = 0
-    effort: float = inf
+    cpu_fraction: float = inf
     """The most of a run's processor time that it may take."""
     bytes_per_second: float = inf
 
@@ -39,12 +39,12 @@ _EVERY_FRAME = {"progress": _Part(parts.progress), "network": _Part(diagram.netw
 _PARTS = {
     "shape": _Part(diagram.shape, seconds=inf),
     "data": _Part(parts.data, seconds=inf),
-    "answers": _Part(parts.answers, effort=0.02),
-    "maps": _Part(maps.maps, effort=0.08),
-    "focus": _Part(maps.focus, effort=0.1),
-    "study": _Part(studies.study, effort=0.2),
-    "curve": _Part(parts.curve, seconds=0.06, effort=0.03),
-    "snapshot": _Part(_snapshot, seconds=1, effort=0.02, bytes_per_second=50_000),
+    "answers": _Part(parts.answers, cpu_fraction=0.02),
+    "maps": _Part(maps.maps, cpu_fraction=0.08),
+    "focus": _Part(maps.focus, cpu_fraction=0.1),
+    "study": _Part(studies.study, cpu_fraction=0.2),
+    "curve": _Part(parts.curve, seconds=0.06, cpu_fraction=0.03),
+    "snapshot": _Part(_snapshot, seconds=1, cpu_fraction=0.02, bytes_per_second=50_000),
 }
 
 
@@ -108,7 +108,7 @@ class Framer:
             is_whole = name == "curve" or (name == "snapshot" and not view.saves_moment)
             shown = self._whole if is_whole else run
             self._packets[name] = built = packet(name, part.build(shown, view))
-            affordable = min((self._now() - start) / (part.effort * cpu_share), _LONGEST_LAG)
+            affordable = min((self._now() - start) / (part.cpu_fraction * cpu_share), _LONGEST_LAG)
             lag = max(part.seconds, affordable, len(built) / part.bytes_per_second)
             self._due[name] = inf if is_closed.get(name) else now + lag
         self._soonest = min(self._due.values())

@@ -1,7 +1,7 @@
 """What a session needs from the program that carries it.
 
-The defaults do everything at once and on one thread, as a browser's worker must. A server adds
-threads, limits, stored links and rooms.
+The defaults do everything at once and on one thread, which is all that a test needs. A server
+adds threads, limits, stored links and rooms.
 """
 
 from collections.abc import Callable, Sequence

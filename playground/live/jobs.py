@@ -25,7 +25,7 @@ def _importance(run: Run) -> _Job:
     return importance_fields((yield from importance(run)) if run.dataset.has_rows else {})
 
 
-class _Renewed:
+class _RepeatedJob:
     """A job that is done again whenever the run has changed, with rests while that trains."""
 
     def __init__(self, now: Callable[[], float]) -> None:
@@ -61,7 +61,7 @@ class Jobs:
         self.sweep: Sweep | None = None
         self.packets = {name: packet(name, {}) for name in ("starts", "landscape", "importance")}
         self._reported_at = 0.0
-        self._landscape, self._importance = _Renewed(self._now), _Renewed(self._now)
+        self._landscape, self._importance = _RepeatedJob(self._now), _RepeatedJob(self._now)
         self.forget_diagnosis(run)
 
     def forget_diagnosis(self, run: Run) -> None:
@@ -74,7 +74,10 @@ class Jobs:
 
     def forget_columns(self) -> None:
         """The old table's column names must not reach a room along with the new data."""
-        self._importance, self.packets["importance"] = _Renewed(self._now), packet("importance", {})
+        self._importance, self.packets["importance"] = (
+            _RepeatedJob(self._now),
+            packet("importance", {}),
+        )
 
     def follow_data(self, dataset: Dataset) -> None:
         """A sweep says nothing about other rows."""

@@ -70,7 +70,7 @@ class Membership:
             self.presenter.leave()
         self.presenter = self.key = self.rows_of = None
 
-    def tend(self, shown: Callable[[], Packets] | None) -> float:
+    def update(self, shown: Callable[[], Packets] | None) -> float:
         """Keep the room up to date, and return the seconds until that is next due."""
         if self.viewer:
             self.viewer.count()

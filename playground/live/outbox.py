@@ -17,7 +17,7 @@ class Outbox:
         self.reply_due = False
 
     @property
-    def has_room(self) -> bool:
+    def has_capacity(self) -> bool:
         return self._frames_owed > 0 or self.reply_due
 
     def pulled(self, frames: int) -> None:

@@ -6,7 +6,7 @@ from math import inf
 from playground.experiment.run import Run
 
 _TURNS_PER_DOUBLING = 48
-"""Even at full speed the first epochs take many turns, so that diagnosis sees them go by."""
+"""At full speed a turn adds at most 1/48 of the epochs so far, so diagnosis sees early ones."""
 _SHORTEST_WAIT = 0.004
 _LONGEST_BACKLOG = 0.1
 _LONGEST_HIDDEN_CATCH_UP = 5.0

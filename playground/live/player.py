@@ -13,7 +13,7 @@ from playground.errors import InputError
 from playground.experiment.commands import Command, Play, Set
 from playground.experiment.history import History
 from playground.experiment.playback import Playback
-from playground.experiment.presets import departures, with_usual
+from playground.experiment.presets import non_defaults, with_usual
 from playground.experiment.run import SLICE_WORK, Run
 from playground.experiment.settings import Settings
 from playground.experiment.state import RunState
@@ -43,7 +43,7 @@ class Player:
         self.pacer, self.jobs = Pacer(host.now), Jobs(run, host.now)
         self.archive = ArchiveWriter(history)
         self._framer = Framer(run, host.now)
-        self._chosen = set(departures(playback, run.settings))
+        self._chosen = set(non_defaults(playback, run.settings))
         """The playback settings that someone has picked."""
         self._data = _data_of(run)
         self._cpu_share, self._turns = 1.0, 0
@@ -86,26 +86,27 @@ class Player:
 
     def set(self, values: dict[str, Any]) -> None:
         """Change settings of the run, of its playback, or of both."""
-        own = {name: value for name, value in values.items() if name in Playback.declared()}
-        if own:
-            Playback.checked(own)  # A bad value must be refused before anything changes.
-        if rest := {name: value for name, value in values.items() if name not in own}:
+        playback = {name: value for name, value in values.items() if name in Playback.declared()}
+        if playback:
+            Playback.checked(playback)  # A bad value must be refused before anything changes.
+        if rest := {name: value for name, value in values.items() if name not in playback}:
             self.apply(Set(values=self._locked() | rest if "data" in rest else rest))
-        if "speed" in own:
+        if "speed" in playback:
             self.pacer.restart()
-        if own:
-            self.playback, self._chosen = self.playback.changed(own), self._chosen | own.keys()
+        if playback:
+            self.playback = self.playback.changed(playback)
+            self._chosen |= playback.keys()
             self._refresh()
 
-    def travel(self, move: Callable[[], None]) -> None:
-        """Put another moment or another run on screen, by one of the history's methods."""
+    def show_after(self, move: Callable[[], None]) -> None:
+        """Call one of the history's methods that puts another moment or run on screen."""
         self._host.offload(move)
         self.jobs.forget_diagnosis(self.run)
         self.pacer.stop_catching_up()
         self._refresh()
 
     def replace_run(self, run: Run, label: str) -> None:
-        self.travel(partial(self.history.replace, run, label))
+        self.show_after(partial(self.history.replace, run, label))
 
     def attach(self, dataset: OwnData) -> None:
         self.history.attach(dataset)
@@ -197,11 +198,11 @@ class Player:
 
     def _locked(self) -> dict[str, Any]:
         """Settings whose controls a teacher has hidden. New data must leave them as they are."""
-        hidden = set(self.playback.hide) - {"data", "output", "loss"}
+        locked = set(self.playback.hide) - {"data", "output", "loss"}
         values = {
             n: it
             for n, it in vars(self.run.settings).items()
-            if Settings.declared()[n].key in hidden
+            if Settings.declared()[n].key in locked
         }
         if "," in values.get("activation", ""):
             values["hidden"] = self.run.settings.hidden

@@ -79,12 +79,14 @@ class Session:
                 self.outbox.add_download(*export.result())
             except InputError as error:
                 self.outbox.problems.append(str(error))
-        return min(self.upload.tend(), self.tab.player.work(cpu_share) if self.tab.player else inf)
+        return min(
+            self.upload.update(), self.tab.player.work(cpu_share) if self.tab.player else inf
+        )
 
     def next_messages(self) -> list[bytes]:
         """What is new, if the page has room for it. A command is always answered."""
         player, viewer = self.tab.player, self.tab.membership.viewer
-        if not self.outbox.has_room or (player and player.pacer.is_behind(player.run)):
+        if not self.outbox.has_capacity or (player and player.pacer.is_behind(player.run)):
             return []
         if viewer:
             viewer.wait_for_news()
@@ -112,39 +114,39 @@ class Session:
         tab, reply = self.tab, self.outbox.add_to_reply
         match message:
             case Set():
-                tab.steer().set(message.values)
-            case Step() if tab.own_player.view.tab == "steps":
-                tab.steer().apply(Update())
+                tab.player_to_change().set(message.values)
+            case Step() if tab.active_player.view.tab == "steps":
+                tab.player_to_change().apply(Update())
             case Command():
-                tab.steer().apply(message)
+                tab.player_to_change().apply(message)
             case protocol.Open():
                 self.outbox.problems += tab.open(message)
             case protocol.Measure():
                 self._area = message.width, message.height
             case protocol.Look():
-                tab.own_player.look(message.changes())
+                tab.active_player.look(message.changes())
             case protocol.Ask():
-                tab.own_player.ask(message.cells)
+                tab.active_player.ask(message.cells)
             case protocol.Rewind():
-                player = tab.steer()
-                player.travel(partial(player.history.rewind, message.epoch))
+                player = tab.player_to_change()
+                player.show_after(partial(player.history.rewind, message.epoch))
             case protocol.BeginSweep():
-                player = tab.steer()
+                player = tab.player_to_change()
                 player.jobs.begin(
                     Sweep(player.run, message.count, message.epochs, grid=message.grid)
                 )
             case protocol.Load():
-                tab.steer().load_start(message.result)
+                tab.player_to_change().load_start(message.result)
             case protocol.Matrices():
-                layers = tab.own_player.run.model.layers
+                layers = tab.active_player.run.model.layers
                 check_index("The layer", message.layer, len(layers))
                 weights, biases = map(write_matrix, layers[message.layer])
                 fields = frames.Matrices(layer=message.layer, weights=weights, biases=biases)
                 reply(packet("matrices", fields))
             case protocol.Share():
-                player = tab.own_player
+                player = tab.active_player
                 if player.run.is_training:  # So that the screen shows what the link holds.
-                    tab.steer().apply(Pause())
+                    tab.player_to_change().apply(Pause())
                 reply(packet("share", share(message, player.run, player.playback, self._host)))
             case protocol.Unshare():
                 self._host.links.delete(message.key)
@@ -158,14 +160,14 @@ class Session:
             case protocol.Export():
                 self._begin_export(message)
             case protocol.Action(type="undo" | "redo"):
-                player = tab.steer()
-                player.travel(
+                player = tab.player_to_change()
+                player.show_after(
                     player.history.undo if message.type == "undo" else player.history.redo
                 )
             case protocol.Action(type="remedy"):
-                tab.steer().take_remedy()
+                tab.player_to_change().take_remedy()
             case protocol.Action(type="cancel"):
-                tab.own_player.jobs.cancel()
+                tab.active_player.jobs.cancel()
             case protocol.Action(type="fork"):
                 tab.fork()
             case protocol.Action(type="dismiss"):

@@ -47,7 +47,7 @@ class Tab:
         self._description: Packets = {}
 
     @property
-    def own_player(self) -> Player:
+    def active_player(self) -> Player:
         if self.membership.viewer:
             raise InputError(
                 "Only the presenter steers a room. Fork the run to try things yourself."
@@ -56,9 +56,9 @@ class Tab:
             raise InputError('There is no run yet. Send {"type": "open"} first.')
         return self.player
 
-    def steer(self) -> Player:
-        """The player, for a change that makes the run no longer the one in its link."""
-        player, self._link = self.own_player, None
+    def player_to_change(self) -> Player:
+        """Once the run is changed, the address bar can no longer show the link that opened it."""
+        player, self._link = self.active_player, None
         return player
 
     @property
@@ -86,13 +86,13 @@ class Tab:
             else:
                 address, problems = parse_address(message.address)
                 if self.player and not problems and self._changes_only_speed(address):
-                    self.steer().set({"speed": address.playback.speed})
+                    self.player_to_change().set({"speed": address.playback.speed})
                 elif not (problems and has_something):
-                    self._own(self._start(address))
+                    self._use_player(self._start(address))
                 return problems
         except InputError as error:
             if not has_something:
-                self._own(self._start(parse_address("play=0")[0]))
+                self._use_player(self._start(parse_address("play=0")[0]))
             return [str(error)]
         return []
 
@@ -106,7 +106,7 @@ class Tab:
         playback = parse_address(shown["setup"]["address"])[0].playback
         player = self._player_of(self._restore(shown["snapshot"]["bytes"].tobytes()), playback)
         player.pacer.catch_up(shown["progress"]["epoch"])
-        self._own(player, Context(forked_from=room.id))
+        self._use_player(player, Context(forked_from=room.id))
 
     def open_saved(self, data: bytes) -> list[str]:
         """Returns what the person should know of it."""
@@ -117,18 +117,18 @@ class Tab:
             run.use_rows(replace(cast(OwnData, run.own_data), is_embedded=False))
             problems.append("Its rows are too many for this tab to keep through a reload.")
         run.set_status(run.status.paused())
-        self.steer().replace_run(run, "the opening of the file")
+        self.player_to_change().replace_run(run, "the opening of the file")
         self.dismiss_caption()
         return problems
 
     def kept_for_next_table(self) -> dict[str, Any]:
         """What was chosen for the table on screen, if there is one."""
-        run = self.own_player.run
+        run = self.active_player.run
         has_table = run.own_data and run.dataset.has_rows
         return kept_for_next_table(run.settings, run.chosen, run.dataset) if has_table else {}
 
     def use_table(self, dataset: OwnData, *, keep_network: bool, plays: bool) -> None:
-        player = self.own_player
+        player = self.active_player
         self._reserve_rows(dataset.row_bytes)
         if keep_network:
             old, new = player.run.dataset.encoding, dataset.encoding
@@ -142,10 +142,10 @@ class Tab:
             state = RunState(table_settings(suggested_for(dataset), kept), dataset, frozenset(kept))
             player.replace_run(Run(state, self._host.admit), NEW_DATA)
         if plays:
-            self.steer().apply(Play())
+            self.player_to_change().apply(Play())
 
     def export_source(self, request: Export) -> ExportSource:
-        player, caption = self.own_player, self.caption
+        player, caption = self.active_player, self.caption
         if request.title or request.note:
             caption = Caption(title=request.title, note=request.note)
         more = {"with_rows": request.with_rows, "playback": player.playback, "caption": caption}
@@ -155,7 +155,7 @@ class Tab:
 
     def present(self, key: str | None, *, with_rows: bool = False) -> Invitation:
         """Open the room that this key owns; with None, end it."""
-        run = self.own_player.run if key else None
+        run = self.active_player.run if key else None
         if run and with_rows:
             check_rows_fit(run)
         self.membership.present(key, self._room_packets)
@@ -164,9 +164,9 @@ class Tab:
         url = f"{self._host.site.url}#room={presenter.room.id}" if presenter else ""
         return {"url": url, "qr": qr_code(url) if url else ""}
 
-    def tend_room(self, *, may_build: bool) -> float:
+    def update_room(self, *, may_build: bool) -> float:
         """Keep this tab's room up to date, and return the seconds until it next needs to."""
-        return self.membership.tend(self._room_packets if may_build else None)
+        return self.membership.update(self._room_packets if may_build else None)
 
     def packets(self) -> Packets:
         membership, reach = self.membership, self._host.site.reach
@@ -197,7 +197,7 @@ class Tab:
         return self._description
 
     def _room_packets(self) -> Packets:
-        player = self.own_player
+        player = self.active_player
         return self.membership.frame_of(player) | {"caption": self._describe(player)["caption"]}
 
     def _start(self, address: Address) -> Player:
@@ -218,13 +218,15 @@ class Tab:
         self._row_bytes = size
 
     def _changes_only_speed(self, address: Address) -> bool:
-        player = self.own_player
+        player = self.active_player
         same_but_for_speed = player.playback.changed({"speed": address.playback.speed})
         return address.playback != player.playback and (
             address == Address(player.run.settings, same_but_for_speed)
         )
 
-    def _own(self, player: Player, context: Context | None = None, link: str | None = None) -> None:
+    def _use_player(
+        self, player: Player, context: Context | None = None, link: str | None = None
+    ) -> None:
         context = context or Context()
         self.membership.stop_watching(context.forked_from)
         self.player, self._link, self._context = player, link, context
@@ -243,9 +245,9 @@ class Tab:
         player = Player(history or History(run, budget), playback, self._host)
         player.pacer.catch_up(message.epoch)
         if message.rewound_to is not None:
-            player.travel(partial(player.history.rewind, message.rewound_to))
+            player.show_after(partial(player.history.rewind, message.rewound_to))
         is_link = message.address.partition("=")[0] in _LINK_KINDS
-        self._own(player, message.context, message.address[:2000] if is_link else None)
+        self._use_player(player, message.context, message.address[:2000] if is_link else None)
         self.membership.present(message.context.presents, self._room_packets)
         self.membership.rows_of = message.context.presents_rows_of
         return problems
@@ -262,7 +264,7 @@ class Tab:
             caption, playback = link.caption, link.playback.changed({"play": False})
             player = self._player_of(self._restore(link.snapshot), playback)
         context = Context(caption=caption, caption_for=_data_name(player.run))
-        self._own(player, context, f"{kind}={text}")
+        self._use_player(player, context, f"{kind}={text}")
 
     def _watch(self, id_: str) -> None:
         self.membership.watch(id_)

@@ -80,7 +80,7 @@ class Upload:
         self.discard()
         self._file = file
         try:
-            _ = self._tab.own_player
+            _ = self._tab.active_player
             self._limits.check_size(file.size)
             self._choices = Choices.checked(file.choices)
             self._host.reserve("upload", _MEMORY_PER_BYTE * file.size)
@@ -121,7 +121,7 @@ class Upload:
         self.discard()
         self._show("used", digest=digest, notes=notes)
 
-    def tend(self) -> float:
+    def update(self) -> float:
         """Take in what the background task has done, and return the seconds until the next look."""
         if not (task := self._task):
             return inf
@@ -177,7 +177,7 @@ class Upload:
             unpacked = max(stated, _USUAL_COMPRESSION * len(self._data))
             unpacked = min(unpacked, int(self._limits.megabytes * 1e6))
             self._host.reserve("upload", _MEMORY_PER_BYTE * unpacked)
-        run = self._tab.own_player.run
+        run = self._tab.active_player.run
         origin = run.dataset.origin
         if origin and self._file.purpose == "open" and origin.digest == digest_of(self._data):
             # The run's own file is read as it was then: for its rows, or to change a choice.
@@ -188,7 +188,7 @@ class Upload:
 
     def _waiting(self) -> Run | None:
         """A copy of the run on screen, if it has come without its rows."""
-        run = self._tab.own_player.run
+        run = self._tab.active_player.run
         return Run(run.state) if run.own_data and not run.dataset.has_rows else None
 
     def _read(self) -> None:
@@ -196,7 +196,7 @@ class Upload:
             self._task.cancel()
         self._stop_tuning()
         if self._file.purpose == "predict":
-            run = Run(self._tab.own_player.run.state)
+            run = Run(self._tab.active_player.run.state)
             work = partial(_predict, run, self._data, self._choices, self._limits)
         else:
             given = self._data, self._file.name, self._choices, self._limits

@@ -32,9 +32,10 @@ def backward(layers: list[Layer], x: Array, y: Array, loss: Loss) -> list[tuple[
     outputs, derivatives = forward(layers, x)
     deltas, gradients = loss(outputs[-1], derivatives[-1], y), []
     for at in reversed(range(len(layers))):
-        gradients.append((outputs[at].T @ deltas / len(x), deltas.mean(axis=0)))
+        inputs, weights = outputs[at], layers[at][0]  # A layer's inputs are the outputs before it.
+        gradients.append((inputs.T @ deltas / len(x), deltas.mean(axis=0)))
         if at > 0:  # The chain rule: back through the weights, and then through the activation.
-            deltas = (deltas @ layers[at][0].T) * derivatives[at - 1]
+            deltas = (deltas @ weights.T) * derivatives[at - 1]
     return gradients[::-1]
 
 
@@ -45,17 +46,17 @@ def descend(layers: list[Layer], x: Array, y: Array, loss: Loss, rate: float) ->
         biases -= rate * gradient[1]
 
 
-def cross_entropy(output: Array, derivative: Array, y: Array) -> Array:
-    """The output layer's deltas. After a sigmoid or a softmax, the derivative cancels out."""
+def cross_entropy_deltas(output: Array, derivative: Array, y: Array) -> Array:
+    """For the output layer. After a sigmoid or a softmax, the derivative cancels out."""
     return output - y
 
 
-def squared_error(output: Array, derivative: Array, y: Array) -> Array:
-    """The output layer's deltas, where the loss is half of (output - y) squared."""
+def squared_error_deltas(output: Array, derivative: Array, y: Array) -> Array:
+    """For the output layer, where the loss is half of (output - y) squared."""
     return (output - y) * derivative
 
 
-def squared_error_of_softmax(output: Array, derivative: Array, y: Array) -> Array:
-    """As `squared_error`, but each of a softmax's outputs depends on every sum in its layer."""
+def softmax_squared_error_deltas(output: Array, derivative: Array, y: Array) -> Array:
+    """The same loss, but each of a softmax's outputs depends on every sum in its layer."""
     mean: Array = ((output - y) * output).sum(axis=1, keepdims=True)
     return output * (output - y - mean)

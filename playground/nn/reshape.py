@@ -1,7 +1,7 @@
 """Changing a model's shape while keeping what it has learned.
 
 Each function leaves its model alone and returns a new one. `index` counts hidden layers from 0,
-and `probe` holds the rows of inputs on which the answers should stay as they are.
+and `sample` holds the rows of inputs on which the answers should stay as they are.
 """
 
 from collections.abc import Iterator
@@ -20,24 +20,24 @@ _FRESH_ATTEMPTS = 8
 _ANSWERS_LOST = 0.15
 
 
-def resize_layer(model: Model, index: int, size: int, probe: Floats, random: RandomState) -> Model:
+def resize_layer(model: Model, index: int, size: int, sample: Floats, random: RandomState) -> Model:
     if size >= model.sizes[index + 1]:
-        return _widen(model, index, size, probe, random)
-    narrow = _narrow(model, index, size, probe)
-    answers = model.predict(probe)
+        return _widen(model, index, size, sample, random)
+    narrow = _narrow(model, index, size, sample)
+    answers = model.predict(sample)
     # First leave the units that stay as they are, and refit only what follows them.
     tail = Model.of(narrow.layers[index + 1 :], model.activations[index + 1 :], model.has_biases)
-    tail = closest([tail], narrow.trace(probe)[index + 1], answers, effort=1)
+    tail = closest([tail], narrow.trace(sample)[index + 1], answers, effort=1)
     narrow = _splice(narrow, index + 1, len(narrow.layers), tail.layers)
-    if (lost := mismatch(narrow, probe, answers)) < _ANSWERS_LOST:
+    if (lost := mismatch(narrow, sample, answers)) < _ANSWERS_LOST:
         return narrow
     # Those units cannot hold the answers, but as many other units might.
-    relearned = closest(_then_fresh([narrow.copy()], random), probe, answers, effort=1)
-    return relearned if mismatch(relearned, probe, answers) < lost / 2 else narrow
+    relearned = closest(_then_fresh([narrow.copy()], random), sample, answers, effort=1)
+    return relearned if mismatch(relearned, sample, answers) < lost / 2 else narrow
 
 
 def change_inputs(model: Model, sources: list[int | None], old: Floats, new: Floats) -> Model:
-    """New input k is old input `sources[k]`, or is added. The probe rows are given both ways."""
+    """New input k is old input `sources[k]`, or is added. The sample rows are given both ways."""
     weights, biases = model.layers[0]
     guess = np.array([0 * weights[0] if source is None else weights[source] for source in sources])
     sums = old.astype(np.float64) @ weights + biases
@@ -45,10 +45,10 @@ def change_inputs(model: Model, sources: list[int | None], old: Floats, new: Flo
 
 
 def insert_layer(
-    model: Model, index: int, size: int, name: str, probe: Floats, random: RandomState
+    model: Model, index: int, size: int, name: str, sample: Floats, random: RandomState
 ) -> Model:
     """The new layer passes its inputs on, along the straight part of its activation."""
-    inputs = model.trace(probe)[index].astype(np.float64)
+    inputs = model.trace(sample)[index].astype(np.float64)
     weights, biases = model.layers[index]
     sums = inputs @ weights + biases
     if size >= len(weights):
@@ -71,24 +71,24 @@ def insert_layer(
     onward = least_squares(passed, sums, undone, model.has_biases)
     names = (*model.activations[:index], name, *model.activations[index:])
     deeper = _splice(model, index, index + 1, [passing, onward], names)
-    deeper = _widen(deeper, index, size, probe, random)
-    return closest(_then_fresh([deeper], random), probe, model.predict(probe), effort=5)
+    deeper = _widen(deeper, index, size, sample, random)
+    return closest(_then_fresh([deeper], random), sample, model.predict(sample), effort=5)
 
 
-def remove_layer(model: Model, index: int, probe: Floats, random: RandomState) -> Model:
+def remove_layer(model: Model, index: int, sample: Floats, random: RandomState) -> Model:
     """No formula can stand in for a layer, so several likely starts learn the old answers."""
-    candidates = [_bridge(model, index, probe)]
+    candidates = [_bridge(model, index, sample)]
     if index + 2 < len(model.layers) and len(set(model.activations[index : index + 2])) == 1:
         # The same shape comes of keeping this layer's units in place of the next one's.
-        swapped = _bridge(model, index + 1, probe)
+        swapped = _bridge(model, index + 1, sample)
         size = model.sizes[index + 2]
         wider = size >= swapped.sizes[index + 1]
         candidates.append(
-            _widen(swapped, index, size, probe, random)
+            _widen(swapped, index, size, sample, random)
             if wider
-            else _narrow(swapped, index, size, probe)
+            else _narrow(swapped, index, size, sample)
         )
-    return closest(_then_fresh(candidates, random), probe, model.predict(probe), effort=5)
+    return closest(_then_fresh(candidates, random), sample, model.predict(sample), effort=5)
 
 
 def _splice(
@@ -107,23 +107,23 @@ def _then_fresh(candidates: list[Model], random: RandomState) -> Iterator[Model]
         yield Model.of(layers, like.activations, like.has_biases)
 
 
-def _widen(model: Model, index: int, size: int, probe: Floats, random: RandomState) -> Model:
+def _widen(model: Model, index: int, size: int, sample: Floats, random: RandomState) -> Model:
     """New units listen but do not speak yet: random weights in, zero weights out."""
     (weights, biases), (onward, onward_biases) = model.layers[index : index + 2]
     added = size - len(biases)
     incoming = glorot(random, size, len(weights)).T[:, len(biases) :]
     # Each one bends somewhere among the data, so none starts dead or saturated.
-    sums = model.trace(probe)[index] @ incoming
+    sums = model.trace(sample)[index] @ incoming
     bend = sums.mean(axis=0) + sums.std(axis=0) * random.uniform(-0.5, 0.5, added)
     wider = (np.hstack([weights, incoming]), np.concatenate([biases, -bend]))
     silent = np.vstack([onward, np.zeros((added, len(onward_biases)))])
     return _splice(model, index, index + 2, [wider, (silent, onward_biases)])
 
 
-def _narrow(model: Model, index: int, size: int, probe: Floats) -> Model:
+def _narrow(model: Model, index: int, size: int, sample: Floats) -> Model:
     """Drop, one by one, the unit that the rest can best stand in for, and let them."""
     (weights, biases), (old_onward, onward_biases) = model.layers[index : index + 2]
-    outputs = model.trace(probe)[index + 1]
+    outputs = model.trace(sample)[index + 1]
     onward = old_onward.astype(np.float64)
     precision = np.linalg.inv(covariance(outputs, model.has_biases))
     kept = list(range(len(biases)))
@@ -138,9 +138,9 @@ def _narrow(model: Model, index: int, size: int, probe: Floats) -> Model:
     return _splice(model, index, index + 2, [(weights[:, kept], biases[kept]), refitted])
 
 
-def _bridge(model: Model, index: int, probe: Floats) -> Model:
+def _bridge(model: Model, index: int, sample: Floats) -> Model:
     """Replace a hidden layer with the straight-line map that comes closest to it."""
-    inputs, outputs = model.trace(probe)[index : index + 2]
+    inputs, outputs = model.trace(sample)[index : index + 2]
     weights, biases = model.layers[index + 1]
     sums = outputs.astype(np.float64) @ weights + biases
     direct = least_squares(inputs, sums, np.zeros((inputs.shape[1], len(biases))), model.has_biases)

@@ -61,7 +61,7 @@ def _playground(
     preview: Preview, opens: str = "", file: dict[str, str] | None = None
 ) -> Response | str:
     admission = _services().admission
-    if not admission.has_room(client_address()):
+    if not admission.has_capacity(client_address()):
         admission.turn_away()
         return _apology(
             503, "The playground is full", "Sorry! You will be let in when there is room."

@@ -110,10 +110,10 @@ class _Conversation:
         news = []
         if wait == 0:
             with self._commands if session.outbox.reply_due else meter:
-                wait = min(session.work(meter.share), tab.tend_room(may_build=True))
+                wait = min(session.work(meter.share), tab.update_room(may_build=True))
                 news = session.next_messages()
         else:
-            wait = min(wait, tab.tend_room(may_build=False))
+            wait = min(wait, tab.update_room(may_build=False))
             if session.outbox.reply_due:
                 with self._commands:
                     news = session.next_messages()

@@ -94,7 +94,7 @@ def overlay(run: Run, view: View) -> tuple[frames.Overlay, list[NDArray[Any]]] |
         return _stage(run, view)
     if not view.playback.gradient:
         return None
-    rows, layers = run.probe()
+    rows, layers = run.layer_numbers()
     with np.errstate(all="ignore"):
         gradients = [before.outputs.T @ own.deltas / len(rows) for before, own in pairwise(layers)]
         sizes = " · ".join(f"{np.nan_to_num(np.abs(each).mean()):.1g}" for each in gradients)

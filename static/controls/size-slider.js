@@ -83,7 +83,7 @@ export function sizeSlider(input, on) {
   }
 
   /** @param {PointerEvent} event */
-  function follow(event) {
+  function onPointer(event) {
     if (grip?.id !== event.pointerId) return;
     const isSlack =
       grip.slackFrom !== null && Math.abs(event.clientX - grip.slackFrom) < FINGER_SLACK;
@@ -108,11 +108,11 @@ export function sizeSlider(input, on) {
     const offset = place - placeOf(size);
     const slackFrom = event.pointerType === "touch" ? event.clientX : null;
     grip = { id: event.pointerId, size, offset: Math.abs(offset) <= thumb ? offset : 0, slackFrom };
-    follow(event);
+    onPointer(event);
   });
   input.addEventListener("mousedown", (event) => event.preventDefault());
-  input.addEventListener("pointermove", follow);
-  input.addEventListener("pointerup", follow);
+  input.addEventListener("pointermove", onPointer);
+  input.addEventListener("pointerup", onPointer);
   for (const type of ["touchmove", "touchend"]) {
     const goDeaf = () => {
       deafUntil = performance.now() + TOUCH_ECHO_MS;

@@ -5,7 +5,7 @@
 
 import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
-import { readSession, writeSession } from "sources/session";
+import { readSession, writeSession } from "sources/storage";
 
 const PIN_COLOURS = ["#c2571a", "#2f7fd6", "#b04fa8", "#a08a00", "#7a8794"];
 

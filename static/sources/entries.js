@@ -22,8 +22,7 @@
  * @typedef {Saved & {entry: number, pending: Pending[]}} Entry
  */
 
-import { readSession, writeSession } from "sources/session";
-import { loadEntry, saveEntry } from "sources/storage";
+import { loadEntry, readSession, saveEntry, writeSession } from "sources/storage";
 
 /** Safari throws an error at a page that rewrites its address over ten times a second. */
 const ADDRESS_MS = 120;

@@ -1,15 +1,40 @@
 /**
- * Where a tab keeps its runs through a reload: in session storage, or if too large on the shelf.
+ * What a tab keeps through a reload. It goes in session storage, or if too large in IndexedDB.
  * @import { Entry } from "sources/entries"
  */
 
-import { readSession, writeSession } from "sources/session";
 import { fromShelf, LIFE_MS, shelve } from "sources/shelf";
 
 /** A page that is closing cannot wait for the shelf, so it puts much more in session storage. */
 const MOST_CHARACTERS = { usually: 100_000, whenClosing: 3_000_000 };
 /** A duplicated tab starts with the same entries, and must not write over this one's. */
 const PAGE = crypto.getRandomValues(new Uint32Array(2)).join();
+
+/**
+ * @param {string} name
+ * @returns {any} Null if there is none, or if the browser's privacy settings forbid storage.
+ */
+export function readSession(name) {
+  try {
+    return JSON.parse(sessionStorage.getItem(`playground-${name}`) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} json
+ * @returns {boolean} Whether there was room.
+ */
+export function writeSession(name, json) {
+  try {
+    sessionStorage.setItem(`playground-${name}`, json);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** @param {Entry} entry */
 export function saveEntry(entry, isClosing = false) {

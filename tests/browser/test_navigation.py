@@ -93,21 +93,21 @@ def wander(page, url, seed, moves):
         elif move in ("back", "forward") and 0 <= (
             to := at + (1 if move == "forward" else -1)
         ) < len(entries):
-            travel(page, to - at)
+            show_after(page, to - at)
             at = to
         elif move == "flick" and at > 0:  # There and back, without waiting for the server.
-            travel(page, -1)
-            travel(page, 1)
+            show_after(page, -1)
+            show_after(page, 1)
         wait_until_shown(page, entries[at])
 
     page.evaluate("window.isOld = true, void setTimeout(() => location.reload())")
     wait_until_shown(page, entries[at])
     for to in [*range(at - 1, -1, -1), *range(1, len(entries))]:
-        travel(page, to - at)
+        show_after(page, to - at)
         wait_until_shown(page, entries[at := to])
 
 
-def travel(page, steps):
+def show_after(page, steps):
     page.evaluate(
         "new Promise((done) => {"
         f"addEventListener('popstate', () => done(), {{ once: true }}); history.go({steps}); }})"

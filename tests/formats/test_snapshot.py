@@ -57,6 +57,7 @@ def test_version_1_opens():
         (VERSION_1[:-9], "cut short"),
         (VERSION_1[:500] + b"\x07" + VERSION_1[501:], "altered"),
         (sealed(b"NNPG\x09\0\0\0"), "newer release"),
+        (altered(settings={"not_invented_yet": 1}), "newer release"),
         (sealed(VERSION_1[:-400]), "do not fit together"),
         (altered(settings={"hidden": [3, 3]}), "parameters should be 25 finite numbers"),
         (altered(settings={"hidden": [10**6]}), "each from 1 to 128"),

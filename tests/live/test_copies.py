@@ -194,7 +194,7 @@ class Copies(RuleBasedStateMachine):
 
         page.send("present", key=KEY, with_rows=True)
         viewer = Page(page.parts["invitation"]["url"].partition("#")[2], self.host)
-        page.session.tab.tend_room(may_build=True)
+        page.session.tab.update_room(may_build=True)
         assert viewer.send("fork") == []
         copies["fork"] = viewer.run
         page.send("present")

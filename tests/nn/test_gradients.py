@@ -132,9 +132,11 @@ def test_the_kernels_follow_the_reference(activation, head):
         zip(*arrays, map(numpy_activation, [activation, activation, head[0]]), strict=True)
     )
     squared = (
-        reference.squared_error_of_softmax if head[0] == "softmax" else reference.squared_error
+        reference.softmax_squared_error_deltas
+        if head[0] == "softmax"
+        else reference.squared_error_deltas
     )
-    loss = squared if head[2] == "squared" else reference.cross_entropy
+    loss = squared if head[2] == "squared" else reference.cross_entropy_deltas
     for rows in 3 * np.split(np.arange(70), [30, 60]):
         reference.descend(layers, x[rows], y[rows], loss, 0.05)
     net.train(x, y, 3, learning_rate=0.05, batch_size=30, shuffle=False)

@@ -54,7 +54,7 @@ class Admission:
     def __len__(self) -> int:
         return len(self._taken)
 
-    def has_room(self, address: str) -> bool:
+    def has_capacity(self, address: str) -> bool:
         limits = self.limits
         return (
             len(self._taken) < limits.sockets
@@ -65,7 +65,7 @@ class Admission:
 
     def take(self, address: str, wake: Callable[[], None]) -> Connection:
         with self._lock:
-            if not self.has_room(address):
+            if not self.has_capacity(address):
                 raise self.turn_away()
             connection = Connection(self, address, wake)
             self._taken.add(connection)

@@ -13,13 +13,13 @@ from playground.nn.compiled.memory import Floats
 from playground.nn.compiled.phases import Hyperparameters
 from playground.nn.model import Model
 
-_PROBE_ROWS = 512
+_SAMPLE_ROWS = 512
 
 
 class Change(NamedTuple):
     layer: int
     make: Callable[[Model, Floats, RandomState], Model]
-    """Gives the new model, whose answers for the probe rows are close to the old model's."""
+    """Gives the new model, whose answers for the sample rows are close to the old model's."""
     effort: int
     """How much work may go into steadying it afterwards: see `refit.steady`."""
 
@@ -27,7 +27,7 @@ class Change(NamedTuple):
 def carry_inputs(model: Model, old: Dataset, new: Dataset) -> Model:
     """A new input feature starts with weights of zero. The others make up for one that goes."""
     corners = np.array([[-1, -1], [1, 1]], np.float32)
-    raw = new.plot.raw[:_PROBE_ROWS] if len(new.plot.raw) else corners
+    raw = new.plot.raw[:_SAMPLE_ROWS] if len(new.plot.raw) else corners
     sources = [old.features.index(name) if name in old.features else None for name in new.features]
     with np.errstate(all="ignore"):
         return reshape.change_inputs(model, sources, old.inputs_at(raw), new.inputs_at(raw))
@@ -39,15 +39,15 @@ def carry_over(
     """The model in its new shape, or None if its numbers are too large to carry."""
     model = model if all(each.all() for each in model.switches) else model.copy()
     random = RandomState([hyper.seed, epoch % 2**32, change.layer])
-    if len(rows.inputs) > _PROBE_ROWS:
-        sample = random.choice(len(rows.inputs), _PROBE_ROWS, replace=False)
-        rows = Rows(rows.inputs[sample], rows.targets[sample])
-    probe = rows.inputs
-    if len(probe) == 0:  # Weights written by hand, before any training.
-        probe = random.uniform(-1, 1, (_PROBE_ROWS, model.sizes[0])).astype(np.float32)
+    if len(rows.inputs) > _SAMPLE_ROWS:
+        picked = random.choice(len(rows.inputs), _SAMPLE_ROWS, replace=False)
+        rows = Rows(rows.inputs[picked], rows.targets[picked])
+    sample = rows.inputs
+    if len(sample) == 0:  # Weights written by hand, before any training.
+        sample = random.uniform(-1, 1, (_SAMPLE_ROWS, model.sizes[0])).astype(np.float32)
     try:
         with np.errstate(all="ignore"):
-            result = change.make(model, probe, random)
+            result = change.make(model, sample, random)
     except np.linalg.LinAlgError:
         return None
     if not np.isfinite(result.memory.parameters).all():
