@@ -379,6 +379,7 @@ class Network:
             self._raw.drop_scaling()
         if dataset.task is not run.dataset.task:
             run.use_rows(with_task(run.dataset, dataset.task))
+            self._past.head = None  # The earlier outputs meant something else.
         run.configure(values)
 
     def _train_for(self, epochs: int) -> NDArray[np.float64]:
@@ -387,8 +388,7 @@ class Network:
         while done < epochs:
             if run.epoch >= past.due:
                 past.add(run)
-            if past.is_over(_CHECKPOINT_BYTES):
-                past.thin(_CHECKPOINT_BYTES * 4 // 5)
+                past.keep_within(_CHECKPOINT_BYTES)
             losses = run.train(min(epochs - done, past.due - run.epoch), _WORK_PER_SLICE)
             history[done : done + len(losses)] = losses
             done += len(losses)

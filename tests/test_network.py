@@ -236,3 +236,11 @@ def test_a_saved_curve_starts_at_the_true_loss_or_has_no_point(tmp_path):
     chances = net.predict(XOR_X)[:, 0]
     loss = -np.log(np.where(XOR_Y, chances, 1 - chances)).mean()
     assert reloaded(net, tmp_path)._run.curves()[0].spans().mean == pytest.approx([loss])
+
+
+def test_it_can_be_replayed_after_its_outputs_become_independent(tmp_path):
+    net = Network(2, 3, [4], output="softmax")
+    net.train([[0, 0], [0, 1], [1, 0]], [0, 1, 2], epochs=30)
+    net.set(output="sigmoid")
+    net.visualise(tmp_path / "net.html")
+    assert "at epoch 30" in (tmp_path / "net.html").read_text("utf-8")

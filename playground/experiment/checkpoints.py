@@ -195,7 +195,7 @@ class CheckpointLog:
 
     def recover(self, latest: Run) -> None:
         """A run from a link has no past. If its settings alone repeat it, train it again."""
-        head, due, line = self.head, self.due, self.line(self.head)
+        present, line = (self.head, self.due, self._since_head), self.line(self.head)
         if not (line and self._may_recover(first := line[0], latest)):
             return
         self._tried_recovery, known = first, self.checkpoints[first].state
@@ -207,7 +207,7 @@ class CheckpointLog:
             run.train(1, work=0)
         if known.trainer and np.array_equal(run.model.memory.parameters, known.trainer.parameters):
             self.checkpoints[first] = self.checkpoints[first]._replace(parent=self.head)
-        self.head, self.due = head, due
+        self.head, self.due, self._since_head = present
 
     def _may_recover(self, first: int, latest: Run) -> bool:
         state = self.checkpoints[first].state
@@ -249,10 +249,14 @@ class CheckpointLog:
     def is_over(self, budget: int) -> bool:
         return self.nbytes > budget or len(self.checkpoints) > MOST_CHECKPOINTS
 
+    def keep_within(self, budget: int, kept: Collection[int | None] = ()) -> bool:
+        """As `thin`, but only when needed, and with room to spare so that it seldom is."""
+        return self.is_over(budget) and self.thin(budget * 4 // 5, kept)
+
     def thin(
         self,
         budget: int,
-        kept: Collection[int] = (),
+        kept: Collection[int | None] = (),
         size_of: Callable[[RunState], int] = lambda state: state.nbytes,
     ) -> bool:
         """Drop the checkpoints that will be missed least, until the rest fit in `budget` bytes.

@@ -108,10 +108,10 @@ class Reset(Command):
     to_seed: bool = False
 
     def apply(self, run: Run) -> Effect:
-        is_typed = run.weights_from == "edited" and not (self.to_seed or run.trainer.started)
-        is_at_start = (run.is_untouched or is_typed) and not run.off
+        parameters, has_moved = run.model.memory.parameters, run.trainer.started or run.off
         run.restart(run.settings, run.chosen, playing=False, typed=not self.to_seed)
-        return Effect() if is_at_start else Effect(RESET)
+        is_same = not has_moved and np.array_equal(parameters, run.model.memory.parameters)
+        return Effect() if is_same else Effect(RESET)
 
 
 class Set(Command):

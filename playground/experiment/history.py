@@ -47,6 +47,8 @@ class History:
         """What has been given up to stay within a budget."""
         self.revision = 0
         self._rewound_from: int | None = None
+        self._wanted_epoch: int | None = None
+        """Of the last rewind. Without its rows, a run may come only near to it."""
         self._last_label = ""
         self.log.add(run)
 
@@ -82,12 +84,14 @@ class History:
             self.apply(Release())
         before = run.drag.start if run.drag else run.state
         effect = command.apply(run)
+        if effect.label or effect.trains:
+            self._wanted_epoch = None
         if label and effect.label:
             effect = effect._replace(label=label, continues=continues)
         if self.is_rewound and (effect.label or effect.trains):
             label = "the branch" if run.trainer.started or not effect.label else effect.label
             self._push(label, self.latest.state)
-            self.latest, self.log.head = run, self._rewound_from
+            self.latest, self.log.head, self._rewound_from = run, self._rewound_from, None
         elif not effect.label:
             # A command that changes nothing still closes the last undo step, except a reset.
             if not effect.continues and self._last_label != RESET:
@@ -115,6 +119,8 @@ class History:
             run.use_rows(dataset)
         self.log.add(self.latest, None if is_same_table else "other rows")
         self._trim()
+        if is_same_table and self._wanted_epoch is not None:
+            self.rewind(self._wanted_epoch)
 
     def rewind(self, epoch: int) -> None:
         """Show an earlier moment. Nothing is lost, even if someone goes on from there."""
@@ -123,7 +129,7 @@ class History:
         Pause().apply(latest)
         self.recover_past()
         self.run, self._rewound_from = self.log.moment_at(epoch, latest) or (latest, None)
-        self.run.admit = latest.admit
+        self.run.admit, self._wanted_epoch = latest.admit, epoch
         self.revision += 1
 
     def recover_past(self) -> None:
@@ -190,7 +196,7 @@ class History:
 
     def _begin(self, run: Run, head: int | None) -> None:
         self.run = self.latest = run
-        self.log.head = head
+        self.log.head, self._rewound_from, self._wanted_epoch = head, None, None
         self.log.add(run)
         self._trim()
 
@@ -199,9 +205,8 @@ class History:
         if sum(each.nbytes for each in self.steps) > budget.steps:
             self._lighten_steps()
         self.drop_steps(budget.steps)
-        if self.log.is_over(budget.checkpoints):
-            kept = [each.checkpoint for each in self.steps]
-            self.is_thinned |= self.log.thin(budget.checkpoints * 4 // 5, kept)
+        kept = [self._rewound_from, *(each.checkpoint for each in self.steps)]
+        self.is_thinned |= self.log.keep_within(budget.checkpoints, kept)
         self.revision += 1
 
     def _lighten_steps(self) -> None:

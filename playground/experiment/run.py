@@ -99,7 +99,11 @@ class Run:
         self.drag: Drag | None = None
         self._seeded = None if numbers else model.memory.parameters.copy()
         self._state = state
-        self._update(trainer=None, own_data=dataset if isinstance(dataset, OwnData) else None)
+        self._update(
+            trainer=None,
+            own_data=dataset if isinstance(dataset, OwnData) else None,
+            last_metrics=() if dataset.has_rows else state.last_metrics,
+        )
 
     # What it is now.
 
@@ -324,7 +328,8 @@ class Run:
         settings = self.settings if self.own_data else self.settings.changed({"data": FILE})
         self.dataset, self.hyper = dataset, assembly.hyperparameters_of(settings, dataset)
         self._seeded = None
-        self._update(settings=settings, own_data=dataset)
+        metrics = () if dataset.has_rows else self._state.last_metrics
+        self._update(settings=settings, own_data=dataset, last_metrics=metrics)
 
     def use_model(
         self, model: Model, weights_from: WeightsFrom, off: tuple[tuple[int, int], ...] = ()
@@ -365,9 +370,8 @@ class Run:
 
     def set_weights(self, layers: Sequence[Layer]) -> None:
         self.model.load(layers)
-        parameters = self.trainer.last_finite[:] = self.model.memory.parameters.copy()
-        typed_start = self._state.typed_start if self.trainer.started else parameters
-        self._after_edit(weights_from="edited", typed_start=typed_start)
+        self.trainer.last_finite[:] = self.model.memory.parameters
+        self._after_edit(weights_from="edited")
 
     def switch_off(self, off: tuple[tuple[int, int], ...]) -> None:
         self.model.switch_off(off)
@@ -395,5 +399,7 @@ class Run:
     def _update(self, **fields: Any) -> None:
         if fields:
             self._state = self._state._replace(**fields)
+        if self._state.weights_from == "edited" and not self.trainer.started:
+            self._state = self._state._replace(typed_start=self.model.memory.parameters.copy())
         self._found, self._last_loss = {}, None
         self.revision += 1

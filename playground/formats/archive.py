@@ -61,10 +61,13 @@ def _size_of(state: RunState) -> int:
 
 
 def _state_record(checkpoint: Checkpoint) -> bytes:
-    numbers = checkpoint.state.trainer
-    widths = (numbers.sizes[0], numbers.sizes[-1]) if numbers else (1, 1)
+    state, widths = checkpoint.state, (1, 1)
+    if state.trainer:
+        widths = state.trainer.sizes[0], state.trainer.sizes[-1]
+    elif state.spare_biases is not None:
+        widths = 1, len(state.spare_biases) - sum(state.settings.hidden)
     extras = {"widths": widths, "checksum": checkpoint.rows_checksum}
-    return pack(state_fields(checkpoint.state) | extras)
+    return pack(state_fields(state) | extras)
 
 
 class Changes(NamedTuple):

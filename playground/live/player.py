@@ -180,11 +180,11 @@ class Player:
         if history.run.model.work_per_row > _LARGE_MODEL and not framer.is_current:
             self._host.offload(partial(framer.packets, self._cpu_share))
         built = framer.packets(self._cpu_share)
-        if framer is self._framer and built["snapshot"] is not self._archived_with:
-            self._archived_with = built["snapshot"]
-            self.archive.update(
-                max(0, MAX_SNAPSHOT_BYTES - _ARCHIVE_MARGIN - len(built["snapshot"]))
-            )
+        # A drag gets no snapshot, and one that was cut off may resume before the first frame.
+        saved = built.get("snapshot", self._archived_with)
+        if framer is self._framer and saved is not self._archived_with:
+            self._archived_with = saved
+            self.archive.update(max(0, MAX_SNAPSHOT_BYTES - _ARCHIVE_MARGIN - len(saved)))
         if not (self._timeline and self._timeline[0] == history.revision):
             self._timeline = history.revision, packet("timeline", parts.timeline(history))
         return {"setup": self.setup, "timeline": self._timeline[1], **self.jobs.packets, **built}

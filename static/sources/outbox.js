@@ -2,11 +2,13 @@
  * Commands on their way to the server. Each is kept until a snapshot holds its effect. A server
  * that resumes from the last snapshot can then be given the rest, and does each exactly once.
  *
+ * @import { TabContext } from "frames"
  * @import { Entry, Pending } from "sources/entries"
  * @import { Command, State } from "types"
  */
 
 import { afterFrame, followEntries, NO_RUN } from "sources/entries";
+import { readSession, writeSession } from "sources/storage";
 
 /** These change nothing, or their panels send them again. */
 const NOT_KEPT = ["look", "share", "choose", "discard"];
@@ -29,11 +31,21 @@ export function createOutbox(transmit, complain) {
   let turns = [];
   /** @type {Pending[]} */
   let ofTheTab = [];
-  let [served, applied, isAnswered] = [NO_RUN, 0, false];
+  let [served, applied] = [NO_RUN, 0];
 
   /** @param {Pending} pending */
   function dispatch(pending) {
     pending.id = transmit(pending.command);
+  }
+
+  /**
+   * A room, and whether it may see rows, belong to the tab and not to one of its entries.
+   * @param {TabContext} context
+   */
+  function roomFor(context) {
+    const { presents, presents_rows_of } = served.context ?? context;
+    const isOver = readSession(`ended ${presents}`);
+    return isOver ? { presents: null, presents_rows_of: null } : { presents, presents_rows_of };
   }
 
   /** @param {boolean} serverHasRun It holds the run that this entry began as a copy of. */
@@ -41,9 +53,7 @@ export function createOutbox(transmit, complain) {
     if (!entry) return;
     const { entry: _, pending, ...saved } = entry;
     const isOpening = pending[0]?.command.type === "open";
-    if (saved.context && served.context) {
-      saved.context = { ...saved.context, presents: served.context.presents }; // A room is the tab's.
-    }
+    if (saved.context) saved.context = { ...saved.context, ...roomFor(saved.context) };
     let from;
     if (saved.snapshot && !serverHasRun) from = transmit({ type: "open", ...saved });
     else if (!isOpening) from = transmit({ type: "open", address: saved.address });
@@ -83,23 +93,24 @@ export function createOutbox(transmit, complain) {
     },
 
     connected() {
-      [turns, isAnswered] = [[], false];
+      turns = [];
       openEntry(false);
       ofTheTab.forEach(dispatch);
     },
 
-    disconnected() {
+    /** @param {boolean} wasTurnedAway The server was full, and so read nothing. */
+    disconnected(wasTurnedAway) {
       /** @param {Pending} pending */
       const isHopeless = ({ command, failures = 0 }) =>
         NOT_REPEATED.includes(command.type) || failures >= MOST_FAILURES;
       const all = [...(entry?.pending ?? []), ...ofTheTab];
       for (const each of all) {
-        if (each.id !== undefined && isAnswered) each.failures = (each.failures ?? 0) + 1;
+        if (each.id !== undefined && !wasTurnedAway) each.failures = (each.failures ?? 0) + 1;
         each.id = undefined;
       }
       if (all.some(isHopeless)) complain(NOT_DONE);
       forget(isHopeless);
-      [turns, isAnswered] = [[], false];
+      turns = [];
     },
 
     /** @param {Partial<State>} parts */
@@ -107,11 +118,12 @@ export function createOutbox(transmit, complain) {
       const { reply, history, download } = parts;
       applied = (reply ?? history)?.applied ?? applied;
       while (turns.length > 1 && turns[1].from <= applied) turns.shift();
+      const room = served.context?.presents;
       served = afterFrame(served, parts);
+      if (room && room !== served.context?.presents) writeSession(`ended ${room}`, "true");
       const owner = turns[0]?.from <= applied ? turns[0].entry : null;
       if (!owner) return;
       Object.assign(owner, served);
-      isAnswered = true;
       if (!(reply || history)) return;
       // An export is over when its file or its refusal comes, which may be in a later reply.
       const isExportOver = Boolean(download || reply?.problems.length);

@@ -159,7 +159,7 @@ export function connect(store) {
     deliver(0);
     owed = 0;
     sendWaiting();
-    outbox.disconnected();
+    outbox.disconnected(code === CLOSED.full);
     if (code === CLOSED.idle) {
       setConnection("resting");
       const resting = new AbortController();

@@ -252,3 +252,34 @@ def test_when_a_class_ends_its_viewers_and_forks_are_told(open_tab):
     teacher.press("End")
     viewer.expect_text("#room-state", "The presentation has ended.")
     expect(button(forker, "Back to the class")).to_be_hidden()
+
+
+def test_going_back_shows_no_rows_to_a_later_room(open_tab, client, tmp_path):
+    tab = open_tab("speed=max")
+    tab.page.get_by_label("A table or a saved network").set_input_files(write(tmp_path, fruit()))
+    tab.press("Train")
+    tab.expect_text("#status", re.compile("as planned"))
+    tab.press("Present")
+    link = tab.page.locator("#room-link")
+    expect(link).not_to_have_value("")
+    first = link.input_value()
+    tab.page.locator("dialog[open] .with-rows input").check()
+    tab.press("Close")
+    tab.press("Step")
+    tab.expect_text("#status", re.compile("Paused at"))
+
+    tab.page.evaluate("location.hash = 'data=circle'")
+    tab.expect_state("ready")
+    tab.press("End")
+    tab.press("Present")
+    expect(link).not_to_have_value(first)
+    client.command("open", address=link.input_value().split("#")[1])
+    tab.press("Close")
+    tab.page.go_back()
+    tab.expect_text("#status", re.compile("Paused at"))
+    epoch = tab.epoch
+    tab.press("Step")  # It can train only once its rows are back.
+    tab.wait_for_epoch(epoch + 1)
+    client.wait_for("progress", epoch=epoch + 1)
+    client.command("fork")
+    assert not client.parts["data"]["table"]["hasRows"]

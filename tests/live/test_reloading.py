@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import re
+import zlib
 from pathlib import Path
 from time import perf_counter
 
@@ -14,12 +15,14 @@ from hypothesis import strategies as st
 
 from playground.experiment.history import Budget
 from playground.live.host import Host
+from playground.packing import pack, unpack
 from playground.server.services import PUBLIC_BUDGET
 from tests.support.examples import parameters, play, run_at
 from tests.support.host import Page, as_base64
 from tests.support.tables import as_csv, fruit
 
 VERSION_1 = json.loads((Path(__file__).parents[1] / "fixtures" / "history-1.json").read_text())
+UNREADABLE = "The run is back, but its undo steps and its past could not be read."
 
 
 def worked_on(address="stop=never", **host):
@@ -138,9 +141,6 @@ def test_a_damaged_history_never_costs_the_run(name, at, junk):
         page.send("undo")
 
 
-UNREADABLE = "The run is back, but its undo steps and its past could not be read."
-
-
 @pytest.mark.parametrize("address", ["lesson=classic", "seed=3"])
 def test_a_lessons_words_and_many_starts_do_not_stay_with_other_data(address):
     page = Page(address)
@@ -167,3 +167,65 @@ def test_new_data_leaves_a_hidden_control_alone():
     page = Page("layers=2&rate=0.2&hide=layers")
     page.set(data="circle")
     assert page.parts["setup"]["address"] == "data=circle&layers=2&hide=layers"
+
+
+def test_a_drag_can_resume_before_the_first_frame():
+    page = Page("stop=never&play=1")
+    again = Page(snapshot=as_base64(page.parts["snapshot"]["bytes"]), epoch=500)
+    again.send("resize", layer=0, size=6, drag=True)
+    assert not again.parts["reply"]["isSaved"]
+    again.send("release")
+    assert again.reloaded().run.settings.hidden == (6,)
+
+
+def table_page():
+    page = Page()
+    send_file(page, as_csv(fruit()))
+    page.send("adopt")
+    page.set(stop="never")
+    return page
+
+
+def reloaded_with_rows(page):
+    page = page.reloaded()
+    send_file(page, as_csv(fruit()))
+    return page
+
+
+def test_a_step_without_its_rows_shows_no_other_moments_loss():
+    page = reloaded_with_rows(table_page().train(1)).train(100)
+    true = page.parts["progress"]["loss"]
+    page.send("reset")
+    page = page.reloaded()
+    page.send("undo")
+    assert page.parts["progress"]["loss"] == "\N{EN DASH}"
+    send_file(page, as_csv(fruit()))
+    assert page.parts["progress"]["loss"] == true
+
+
+def test_a_rewound_table_comes_back_at_its_epoch():
+    page = table_page().train(300)
+    page.send("rewind", epoch=71)
+    again = reloaded_with_rows(page)
+    assert again.run.epoch == 71
+    np.testing.assert_array_equal(parameters(again.run.model), parameters(page.run.model))
+
+
+def test_biases_that_were_switched_off_at_the_start_spoil_no_history():
+    page = Page("data=blobs").train(20)
+    page.send("reset")
+    page.send("switch", layer=0, unit=0, on=False)
+    page.set(biases=False)
+    again = page.train(5).reloaded()
+    assert (again.problems, len(again.history.undo_steps)) == ([], 3)
+
+
+def test_reset_keeps_weights_that_were_typed_into_a_link_of_format_1():
+    page = Page()
+    page.send("write", layer=0, unit=0, source=0, value="7")
+    fields, _ = unpack(page.parts["snapshot"]["bytes"].tobytes(), 8)
+    del fields["start"]
+    body = b"NNPG\1\0\0\0" + pack(fields)
+    page = Page(snapshot=as_base64(body + zlib.crc32(body).to_bytes(4, "little"))).train(5)
+    page.send("reset")
+    assert page.run.model.weights[0][0, 0] == 7

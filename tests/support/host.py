@@ -42,7 +42,7 @@ class Page:
     def send(self, type_, **fields):
         self.session.receive(json.dumps({"type": type_, **fields}))
         self.hear()
-        return self.parts["reply"]["problems"]
+        return self.parts.get("reply", {}).get("problems")
 
     def set(self, **values):
         assert self.send("set", values=values) == []
