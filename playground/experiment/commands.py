@@ -134,15 +134,16 @@ def _set(run: Run, values: Mapping[str, Any], label: str = "") -> Effect:
     kinds = {Settings.declared()[name].on_change for name in changed}
     fits = dataset.features != run.dataset.features or dataset.widths == run.dataset.widths
     restarts = "restart" in kinds or not fits or ("rows" in kinds and status.halt == "diverged")
-    is_setup = run.is_untouched and not run.off
-    if restarts or is_setup:  # A run that has not begun gets the start that its address gives.
+    is_setup = kinds == {"live"} and not run.trainer.started
+    # A run that has not begun gets the start that its address gives.
+    if restarts or (run.is_untouched and not run.off):
         run.restart(new, chosen, playing=status.playing or status.halt is not None)
     else:
         run.change(new, chosen)
     if not label:
         asked = next(name for name in (*values, *changed) if name in changed)
         label = NEW_DATA if "data" in changed else f"the change to {new.describe(asked)}"
-    return Effect(label, _mark(old, new), is_setup=is_setup and kinds == {"live"})
+    return Effect(label, _mark(old, new), is_setup=is_setup)
 
 
 class Reseed(Command):

@@ -93,8 +93,7 @@ class History:
             self._push(label, self.latest.state)
             self.latest, self.log.head, self._rewound_from = run, self._rewound_from, None
         elif not effect.label:
-            # A command that changes nothing still closes the last undo step, except a reset.
-            if not effect.continues and self._last_label != RESET:
+            if not effect.continues:  # A command that changes nothing still ends a gesture.
                 self._last_label = ""
             return effect
         elif not self._joins_last(effect):
@@ -155,7 +154,7 @@ class History:
         size_of_data: Callable[[OwnData], int] = attrgetter("row_bytes"),
         fewest: int = 1,
     ) -> int:
-        """Drop the farthest steps until the rest fit in `budget` bytes, and return their size."""
+        """Drop the earliest steps until the rest fit in `budget` bytes, and return their size."""
         while True:
             steps = self.steps
             tables = {each.state.own_data for each in steps} - {self.latest.own_data}
@@ -163,7 +162,10 @@ class History:
             size += sum(size_of_data(each) for each in tables if each)
             if len(steps) <= fewest or (len(steps) <= MOST_STEPS and size <= budget):
                 return size
-            del max(self.undo_steps, self.redo_steps, key=len)[0]
+            if self.undo_steps:
+                del self.undo_steps[0]
+            else:
+                del self.redo_steps[-1]
             self.lost_steps += 1
 
     def _settle(self) -> None:
@@ -174,7 +176,8 @@ class History:
         """Settings that are tried after a reset belong to it, so one Undo brings back the run."""
         if effect.continues:
             return effect.label == self._last_label
-        return effect.is_setup and self._last_label == RESET
+        last = self.undo_steps[-1].label if self.undo_steps and not self.redo_steps else ""
+        return effect.is_setup and last == RESET
 
     def _step_for(self, label: str, state: RunState) -> UndoStep:
         return UndoStep(label, state, self.log.add(self.latest, state=state), state.nbytes)

@@ -108,6 +108,10 @@ class Player:
     def replace_run(self, run: Run, label: str) -> None:
         self.show_after(partial(self.history.replace, run, label))
 
+    def forget_playback_choices(self) -> None:
+        """The next data will bring its own speed and hints. Hidden controls stay hidden."""
+        self._chosen &= {"hide"}
+
     def attach(self, dataset: OwnData) -> None:
         self.history.attach(dataset)
         self.pacer.restart()

@@ -138,6 +138,8 @@ class Tab:
                 )
             player.attach(dataset)
         else:
+            if self.caption != _NO_CAPTION:  # A lesson or a link chose them, for other data.
+                player.forget_playback_choices()
             kept = self.kept_for_next_table()
             state = RunState(table_settings(suggested_for(dataset), kept), dataset, frozenset(kept))
             player.replace_run(Run(state, self._host.admit), NEW_DATA)

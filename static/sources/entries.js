@@ -13,6 +13,8 @@
  * @property {string} snapshot
  * @property {Record<string, string>} [history]
  * @property {TabContext} [context]
+ * @property {boolean} [hasRows] This and `playing` are not sent. They tell when it has resumed.
+ * @property {boolean} [playing]
  *
  * @typedef {object} Pending A command whose effect no snapshot holds yet.
  * @property {Command} command
@@ -45,12 +47,13 @@ function base64(bytes) {
  * @param {Saved} saved
  * @param {Partial<State>} parts
  */
-export function afterFrame(saved, { tab, setup, progress, timeline, snapshot, history }) {
+export function afterFrame(saved, { tab, setup, data, progress, timeline, snapshot, history }) {
   const next = { ...saved };
   if (tab) Object.assign(next, { address: tab.address, context: tab.context });
   if (tab?.watching) Object.assign(next, { snapshot: "", history: undefined });
   if (setup) next.settings = setup.address;
-  if (progress) next.epoch = progress.epoch;
+  if (data) next.hasRows = data.table?.hasRows ?? true;
+  if (progress) Object.assign(next, { epoch: progress.epoch, playing: progress.playing });
   if (timeline) next.rewound_to = timeline.at;
   if (snapshot) next.snapshot = base64(snapshot.bytes);
   if (history) {
@@ -117,7 +120,7 @@ export function followEntries(onMove) {
       if (seen !== id) return; // The browser has moved on meanwhile.
       if (entry) moveTo(entry, false);
       else begin(id);
-    }
+    } else showAddress(); // Two entries have one run, if entering its address did add an entry.
   }
 
   /** Put the run's address in the address bar. */

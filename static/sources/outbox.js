@@ -18,6 +18,8 @@ const OF_THE_TAB = ["export", "unshare"];
 const NOT_REPEATED = ["adopt", "attach"];
 /** A command that has twice been cut off may be the cause. */
 const MOST_FAILURES = 2;
+/** Commands stop waiting for a run that makes no headway, as when its file is gone. */
+const PATIENCE_MS = 10_000;
 const NOT_DONE = "The connection was lost, so your last action was not carried out. Try it again.";
 
 /**
@@ -33,9 +35,33 @@ export function createOutbox(transmit, complain) {
   let ofTheTab = [];
   let [served, applied] = [NO_RUN, 0];
 
+  /**
+   * A resumed run must get its rows back and catch up before a command can act on it.
+   * @type {{from: number, epoch: number, hasRows?: boolean} | null}
+   */
+  let resuming = null;
+  let patienceTimer = 0;
+
   /** @param {Pending} pending */
   function dispatch(pending) {
-    pending.id = transmit(pending.command);
+    pending.id = resuming ? undefined : transmit(pending.command);
+  }
+
+  function stopWaiting() {
+    if (!resuming) return;
+    resuming = null;
+    [...(entry?.pending ?? []), ...ofTheTab.filter(({ id }) => id === undefined)].forEach(dispatch);
+  }
+
+  /** @param {Partial<State>} parts */
+  function followResuming({ progress, upload, reply }) {
+    if (!resuming || applied < resuming.from) return;
+    const lacksRows = resuming.hasRows && !served.hasRows;
+    const isBehind = served.hasRows && served.playing && served.epoch < resuming.epoch;
+    if (upload?.state === "failed" || !(lacksRows || isBehind)) return stopWaiting();
+    if (!(progress || upload || reply)) return;
+    clearTimeout(patienceTimer);
+    patienceTimer = setTimeout(stopWaiting, PATIENCE_MS);
   }
 
   /**
@@ -51,15 +77,17 @@ export function createOutbox(transmit, complain) {
   /** @param {boolean} serverHasRun It holds the run that this entry began as a copy of. */
   function openEntry(serverHasRun) {
     if (!entry) return;
-    const { entry: _, pending, ...saved } = entry;
+    const { entry: _, pending, hasRows, playing: __, ...saved } = entry;
     const isOpening = pending[0]?.command.type === "open";
     if (saved.context) saved.context = { ...saved.context, ...roomFor(saved.context) };
     let from;
     if (saved.snapshot && !serverHasRun) from = transmit({ type: "open", ...saved });
     else if (!isOpening) from = transmit({ type: "open", address: saved.address });
+    clearTimeout(patienceTimer);
+    resuming = from && saved.snapshot && !isOpening ? { from, epoch: saved.epoch, hasRows } : null;
     const last = pending.at(-1)?.command;
     if (last?.type === "resize" && last.drag) pending.push({ command: { type: "release" } });
-    pending.forEach(dispatch);
+    [...pending, ...ofTheTab.filter(({ id }) => id === undefined)].forEach(dispatch);
     from ??= pending[0]?.id;
     if (from !== undefined) turns.push({ from, entry });
   }
@@ -88,14 +116,15 @@ export function createOutbox(transmit, complain) {
       const last = list.at(-1)?.command;
       // Every size of a drag starts from the same state, so only the latest matters.
       if (command.drag && last?.drag && last.layer === command.layer) list.pop();
-      if (!NOT_KEPT.includes(command.type)) list.push(pending);
+      if (NOT_KEPT.includes(command.type)) return void transmit(command);
+      if (NOT_REPEATED.includes(command.type)) stopWaiting();
+      list.push(pending);
       dispatch(pending);
     },
 
     connected() {
       turns = [];
       openEntry(false);
-      ofTheTab.forEach(dispatch);
     },
 
     /** @param {boolean} wasTurnedAway The server was full, and so read nothing. */
@@ -110,7 +139,7 @@ export function createOutbox(transmit, complain) {
       }
       if (all.some(isHopeless)) complain(NOT_DONE);
       forget(isHopeless);
-      turns = [];
+      [turns, resuming] = [[], null];
     },
 
     /** @param {Partial<State>} parts */
@@ -124,6 +153,7 @@ export function createOutbox(transmit, complain) {
       const owner = turns[0]?.from <= applied ? turns[0].entry : null;
       if (!owner) return;
       Object.assign(owner, served);
+      if (!history) followResuming(parts); // A snapshot comes before the frame that describes it.
       if (!(reply || history)) return;
       // An export is over when its file or its refusal comes, which may be in a later reply.
       const isExportOver = Boolean(download || reply?.problems.length);

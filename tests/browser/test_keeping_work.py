@@ -186,6 +186,26 @@ def test_a_drag_a_delete_and_an_export_that_are_cut_off_happen_later(open_tab, l
     assert tab.page.request.get(link).status == 404
 
 
+@pytest.mark.parametrize("has_table", [False, True])
+def test_a_pause_that_is_cut_off_loses_no_training(open_tab, launch, tmp_path, has_table):
+    server = launch()
+    tab = open_tab("data=spiral&layers=64,64&stop=never&speed=300&play=1", url=server.url)
+    tab.forgive(*SERVER_DOWN)
+    if has_table:
+        file = write(tmp_path, fruit())
+        tab.page.get_by_label("A table or a saved network").set_input_files(file)
+        tab.press("Train")
+        tab.expect_text("#status", re.compile("as planned"))
+        tab.press("Play")
+    tab.wait_for_epoch(tab.epoch + 150)
+    server.process.send_signal(signal.SIGSTOP)
+    seen = tab.epoch
+    tab.press("Pause")
+    restart(server)
+    tab.expect_text("#status", re.compile("Paused at"))
+    assert tab.epoch >= seen
+
+
 def test_an_action_that_cannot_happen_later_says_so(open_tab, launch, tmp_path):
     server = launch()
     tab = open_tab("layers=3", url=server.url)
@@ -272,7 +292,7 @@ def test_going_back_shows_no_rows_to_a_later_room(open_tab, client, tmp_path):
     tab.expect_state("ready")
     tab.press("End")
     tab.press("Present")
-    expect(link).not_to_have_value(first)
+    expect(link).to_have_value(re.compile(f"#room=(?!{first[-16:]})"))
     client.command("open", address=link.input_value().split("#")[1])
     tab.press("Close")
     tab.page.go_back()

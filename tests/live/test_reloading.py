@@ -229,3 +229,37 @@ def test_reset_keeps_weights_that_were_typed_into_a_link_of_format_1():
     page = Page(snapshot=as_base64(body + zlib.crc32(body).to_bytes(4, "little"))).train(5)
     page.send("reset")
     assert page.run.model.weights[0][0, 0] == 7
+
+
+def test_past_its_budget_redo_keeps_the_latest_work():
+    page = Page("layers=32,64", Host(perf_counter, budget=Budget(saved=200_000)))
+    for _ in range(30):
+        page.train(1).send("reseed")
+    for _ in range(30):
+        page.send("undo")
+    page = page.reloaded()
+    assert 0 < len(page.history.redo_steps) < 30
+    while page.timeline["redoes"]:
+        page.send("redo")
+    assert page.run.settings.seed == 30
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_one_undo_takes_back_a_reset_and_its_settings_even_after_a_reload(is_typed):
+    page = Page()
+    if is_typed:
+        page.send("write", layer=0, unit=0, source=0, value="2")
+    page.train(20).send("reset")
+    page = page.reloaded()
+    page.set(learning_rate=0.1)
+    page.send("undo")
+    assert (page.run.epoch, page.run.settings.learning_rate) == (20, 0.5)
+
+
+def test_a_table_does_not_inherit_a_lessons_speed_or_its_silence():
+    page = Page("lesson=depth")
+    assert page.parts["setup"]["values"]["hints"] == "off"
+    page = page.reloaded()
+    send_file(page, as_csv(fruit()))
+    page.send("adopt")
+    assert page.parts["setup"]["values"]["hints"] == "on"
