@@ -23,6 +23,8 @@ class Membership:
         self.key: str | None = None
         self.rows_of: str | None = None
         """The fingerprint of the only rows that the room may see. Any change to them ends that."""
+        self.was_replaced = False
+        """Another tab has taken over its room, and the page has not been told yet."""
         self._framer: Framer | None = None
         self._framed_for: object = None
 
@@ -76,6 +78,7 @@ class Membership:
             self.viewer.count()
         if self.presenter and self.presenter.is_replaced:
             self.leave()
+            self.was_replaced = True
         return self.presenter.publish(shown) if self.presenter else inf
 
     def frame_of(self, player: Player) -> Packets:

@@ -150,14 +150,16 @@ def curve(run: Run, _view: View) -> frames.PackedCurve:
 def timeline(history: History) -> frames.Timeline:
     run, undo, redo = history.run, history.undo_steps, history.redo_steps
     old = undo[-1].state.settings.hidden if undo and undo[-1].label == NEW_DATA else None
-    notes = []
+    notes, losses = [], []
     if earliest := history.log.earliest_epoch(history.latest):
         notes.append(f"The epochs before {earliest:,} were not kept, so you cannot rewind to them.")
     elif history.is_thinned:
-        notes.append("Some earlier moments were dropped to save memory, so rewinding is coarser.")
+        losses.append("rewinding is coarser")
     if history.lost_steps:
-        steps = "1 step" if history.lost_steps == 1 else f"{history.lost_steps:,} steps"
-        notes.append(f"To save memory, Undo has lost its earliest {steps}.")
+        steps = "step" if history.lost_steps == 1 else f"{history.lost_steps:,} steps"
+        losses.append(f"Undo has lost its earliest {steps}")
+    if losses:
+        notes.append(f"To save memory, {' and '.join(losses)}.")
     return {
         "marks": history.log.marks,
         "at": run.epoch if history.is_rewound else None,

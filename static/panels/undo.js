@@ -8,7 +8,10 @@ export function mount(element, store, send) {
   undo.addEventListener("click", () => send({ type: "undo" }));
   redo.addEventListener("click", () => send({ type: "redo" }));
 
-  let isSettled = true;
+  let [isSettled, isOffline] = [true, false];
+  store.watch(["connection"], ({ connection }) => {
+    isOffline = connection !== "online";
+  });
   store.watch(["timeline", "settled"], ({ timeline: { undoes, redoes }, settled }) => {
     isSettled = settled;
     const focused = document.activeElement;
@@ -30,6 +33,7 @@ export function mount(element, store, send) {
     const isShortcut = (event.metaKey && key === "z") || (event.ctrlKey && /^[zy]$/.test(key));
     const isElsewhere = isTyping(event.target, element) || document.querySelector("dialog[open]");
     if (!isShortcut || event.altKey || isElsewhere) return;
+    if (isOffline) store.update({ problems: ["Undo and Redo need the server. Try again later."] });
     if (element.closest(":disabled, .withheld")) return;
     event.preventDefault();
     const button = key === "y" || event.shiftKey ? redo : undo;

@@ -132,6 +132,8 @@ def test_a_stalled_server_is_noticed_and_what_was_asked_meanwhile_is_done(open_t
         server.process.send_signal(signal.SIGSTOP)
         tab.page.evaluate("document.querySelector('#play').click()")
         tab.expect_text("#status", re.compile("The server is not answering"))
+        tab.page.keyboard.press("Control+z")
+        tab.expect_text("#notice p", re.compile("need the server"))
         recover()
         tab.expect_state("paused")
         tab.press("Play")

@@ -152,3 +152,13 @@ def test_a_room_whose_presenter_is_gone_ends_and_can_come_back(monkeypatch):
         seen.append(viewer.room.presence)
     Presenter(rooms, "room").publish(dict)
     assert [*seen, viewer.room.presence] == ["live", "away", "ended", "live"]
+
+
+def test_a_tab_is_told_when_another_takes_over_its_room(server, connect):
+    first, second = connect(server.url), connect(server.url)
+    key = secrets.token_hex(16)
+    for each in first, second:
+        each.command("open", address="play=0")
+        each.present(key)
+    first.wait_for("reply", problems=["Another tab has taken over presenting to your room."])
+    assert first.parts["tab"]["context"]["presents"] is None
