@@ -225,7 +225,9 @@ def test_an_action_that_cannot_happen_later_says_so(open_tab, launch, tmp_path):
 def test_the_tables_name_reopens_it_with_its_choices(open_tab, tmp_path):
     tab = open_tab("speed=max")
     tab.page.get_by_label("A table or a saved network").set_input_files(write(tmp_path, fruit()))
-    tab.page.locator("dialog select[name=split]").select_option("50", force=True)
+    expect(button(tab, "Train")).to_be_enabled()
+    tab.page.get_by_text("How it is read").click()
+    tab.page.locator("dialog select[name=split]").select_option("50")
     tab.page.locator("select[name=target]").select_option("weight")
     expect(tab.page.locator(".outline")).to_contain_text("a number")
     tab.press("Train")
