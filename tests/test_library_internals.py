@@ -4,6 +4,8 @@ Plotly's is tested in `browser/test_drawing.py`.
 """
 
 import socket
+import time
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -27,15 +29,20 @@ def test_numba_keeps_its_cache_where_it_is_told():
     assert is_cached()
 
 
-def test_the_socket_shows_its_queue_and_wakes_its_reader():
+def connected(**options):
     ours, theirs = socket.socketpair()
     peer = WSConnection(ConnectionType.CLIENT)
     _, *lines = peer.send(Request("localhost", "/")).decode().strip().split("\r\n")
     headers = dict(line.split(": ") for line in lines)
     environ = {f"HTTP_{name.upper().replace('-', '_')}": it for name, it in headers.items()}
-    ws = Socket(simple_websocket.Server.accept(environ | {"werkzeug.socket": ours}))
+    ws = Socket(simple_websocket.Server.accept(environ | {"werkzeug.socket": ours}, **options))
     peer.receive_data(theirs.recv(1000))
     list(peer.events())
+    return ws, peer, theirs
+
+
+def test_the_socket_shows_its_queue_and_wakes_its_reader():
+    ws, peer, theirs = connected()
     theirs.sendall(peer.send(Message("hello")))
     while not ws.queue:
         assert ws.wait(10)
@@ -45,3 +52,24 @@ def test_the_socket_shows_its_queue_and_wakes_its_reader():
         ws.wait(0.01)
     ws.close()
     assert not ws.is_open
+
+
+def test_a_large_message_outlasts_the_pings_on_a_slow_line():
+    ws, peer, theirs = connected(ping_interval=0.2)
+    message, parts = np.random.default_rng(0).bytes(2_000_000), []
+    Thread(target=ws.send, args=[message]).start()
+    while sum(map(len, parts)) < len(message):
+        time.sleep(0.002)  # The slow line. It answers no ping meanwhile.
+        data = theirs.recv(8000)
+        assert data
+        peer.receive_data(data)
+        parts += [event.data for event in peer.events() if isinstance(event, Message)]
+    assert (b"".join(parts), ws.is_open) == (message, True)
+    ws.close()
+
+
+def test_a_page_that_answers_no_ping_is_dropped():
+    ws, _, theirs = connected(ping_interval=0.02)
+    while ws.is_open:
+        ws.wait(0.01)
+    assert b"Ping/Pong timeout" in theirs.recv(1000)

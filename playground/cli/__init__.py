@@ -6,11 +6,16 @@ import logging
 import os
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from playground.cli.flags import Parser, predict_parser, train_parser, whole
 from playground.errors import DivergedError, InputError
-from playground.server.hosting import Hosting
+from playground.server.hosting import Hosting, is_loopback
+
+if TYPE_CHECKING:
+    from playground.server.tunnel import Tunnel
 
 DEFAULT_PORT = 8000
 
@@ -38,6 +43,11 @@ def _parser() -> Parser:
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
     hosting = parser.add_argument_group("hosting")
     hosting.add_argument(
+        "--share",
+        action="store_true",
+        help="get a public link that lasts until you stop; it needs the program cloudflared",
+    )
+    hosting.add_argument(
         "--public-url",
         metavar="URL",
         default=os.environ.get("PUBLIC_URL") or None,
@@ -63,7 +73,7 @@ def _parser() -> Parser:
     return parser
 
 
-def _serve(options: argparse.Namespace) -> None:
+def _serve(options: argparse.Namespace, tunnel: "Tunnel | None") -> None:
     hosting = Hosting(
         options.host,
         options.public_url,
@@ -74,6 +84,11 @@ def _serve(options: argparse.Namespace) -> None:
     if hosting.production and sys.platform == "win32":
         raise InputError("--production uses gunicorn, which does not run on Windows.")
 
+    if tunnel and (hosting.public_url or hosting.trusted_proxies or not is_loopback(hosting.host)):
+        raise InputError(
+            "--share makes the only way in, so it cannot go with --host, --public-url or "
+            "--trusted-proxies, or with their variables."
+        )
     if options.file and hosting.production:
         raise InputError("--production opens no page, so it takes no file.")
 
@@ -85,6 +100,8 @@ def _serve(options: argparse.Namespace) -> None:
     may_move = options.port is None and not (hosting.production or hosting.public_url)
     port = DEFAULT_PORT if options.port is None else options.port
     listener = Listener(hosting, port, may_move=may_move)
+    if tunnel:
+        hosting = replace(hosting, public_url=tunnel.open(listener.url), trusted_proxies=1)
     if hosting.production:
         from playground.server import production
 
@@ -97,24 +114,40 @@ def _serve(options: argparse.Namespace) -> None:
 
 def _start_server(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
-    # Pages hold their own snapshots, so there is nothing to save; and an orderly exit would
-    # have to wait for the compiler.
-    for stop in signal.SIGINT, signal.SIGTERM:
-        signal.signal(stop, lambda *_: os._exit(0))
+    tunnel = None
+    if options.share:
+        from playground.server.tunnel import Tunnel
+
+        tunnel = Tunnel()
+
+    def stop(*_: object) -> None:
+        """Pages hold their own snapshots, and an orderly exit would wait for the compiler."""
+        if tunnel:
+            tunnel.close()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+    if tunnel and sys.platform != "win32":
+        signal.signal(signal.SIGHUP, stop)  # Its terminal has been closed.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("playground").setLevel(logging.INFO)
-    _serve(options)
+    try:
+        _serve(options, tunnel)
+    finally:
+        if tunnel:
+            tunnel.close()
     return 0
 
 
 def _run(arguments: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Names and QR codes may be beyond a console.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parsers = {"train": train_parser, "predict": predict_parser}
     if not arguments or arguments[0] not in parsers:
         return _start_server(arguments)
     options = parsers[arguments[0]]().parse_args(arguments[1:])
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A table's names may be beyond a console.
-        sys.stdout.reconfigure(errors="backslashreplace")
 
     from playground.cli import commands
 

@@ -3,12 +3,12 @@
 import io
 
 import numpy as np
-import polars as pl
 
 from playground.data.dataset import Dataset
 from playground.data.encoding import Categories, Encoding
 from playground.data.features import encode
 from playground.data.own import far_columns
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, Progress, TableLimits
 from playground.data.tables.inputs import Doubts, file_inputs, notes_on, open_for
 from playground.experiment.run import Run

@@ -12,6 +12,7 @@ from playground.server.hosting import Hosting
 
 _PORTS_TO_TRY = 20
 _DESCRIPTORS = 8192
+_FORBIDDEN = errno.EACCES, 10013
 
 
 def _allow_many_sockets() -> None:
@@ -32,7 +33,8 @@ def _bind(host: str, port: int, *, may_move: bool) -> socket.socket:
         try:
             return socket.create_server((host, candidate), family=family, backlog=1024)
         except OSError as error:
-            if error.errno != errno.EADDRINUSE:
+            # Windows reserves ranges of ports, and refuses one of those as if it were forbidden.
+            if error.errno != errno.EADDRINUSE and not (may_move and error.errno in _FORBIDDEN):
                 raise InputError(f"Cannot listen on {host}: {error.strerror}.") from None
     raise InputError(f"Port {port} is in use. Choose another with --port.")
 
@@ -52,7 +54,9 @@ class Listener:
             here = "::1" if ":" in self.host else "127.0.0.1"
             there = get_interface_ip(self.socket.family)
         self.url = self._url(here)
-        self.network_url = None if ip_address(there).is_loopback else self._url(there)
+        # A production server is often in a container, whose own address nobody else can reach.
+        is_known = not (hosting.production or ip_address(there).is_loopback)
+        self.network_url = self._url(there) if is_known else None
 
     def _url(self, host: str) -> str:
         name = f"[{host}]" if ":" in host else host

@@ -26,8 +26,8 @@
 
 import { loadEntry, readSession, saveEntry, writeSession } from "sources/storage";
 
-/** Safari throws an error at a page that rewrites its address over ten times a second. */
-const ADDRESS_MS = 120;
+/** Older Safari throws an error at a page that rewrites its address 100 times in 30 seconds. */
+const ADDRESS_MS = 320;
 const SAVE_MS = 300;
 
 /** @type {Saved} */

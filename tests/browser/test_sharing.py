@@ -1,6 +1,8 @@
 import io
 import re
+from pathlib import Path
 
+import pytest
 import zxingcpp
 from PIL import Image
 from playwright.sync_api import expect
@@ -80,6 +82,39 @@ def test_the_embed_snippet_plays_inside_another_site(open_tab, tmp_path):
     tab.forgive("Asked for file:")
     tab.page.goto((tmp_path / "slides.html").as_uri())
     expect(tab.page.frame_locator("iframe").locator("#status")).to_contain_text("Learned XOR")
+
+
+def test_an_embed_with_the_manuals_sandbox_can_set_a_weight_and_download(open_tab, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/sharing.md").read_text("utf-8")
+    tab, allowed = open_tab("play=0"), re.search("`(allow-scripts.*?)`", manual)[1]
+    frame = f'<iframe src="{tab.page.url}" sandbox="{allowed}" width="1200" height="700"></iframe>'
+    (tmp_path / "slides.html").write_text(frame)
+    tab.forgive("Asked for file:", "both allow-scripts and allow-same-origin")
+    tab.page.goto((tmp_path / "slides.html").as_uri())
+    inside = tab.page.frame_locator("iframe")
+    expect(inside.locator("#status")).to_have_attribute("data-state", "ready")
+    inside.get_by_role("application", name="A network").focus()
+    for key in "ArrowRight", "ArrowRight", "Enter":
+        tab.page.keyboard.press(key)
+    inside.locator("#editor-value").fill("2")
+    inside.get_by_role("button", name="Set", exact=True).click()
+    expect(inside.get_by_role("button", name="Undo", exact=True)).to_be_enabled()
+    inside.get_by_role("button", name="Export", exact=True).click()
+    with tab.page.expect_download() as download:
+        inside.get_by_role("button", name="Saved network").click()
+    assert download.value.suggested_filename == "xor-network.nnp"
+
+
+@pytest.mark.parametrize("script", ["**/plotly-*.js", "**/draw/diagram.js"])
+def test_a_script_that_fails_to_load_is_reported_and_tried_again(open_tab, script):
+    tab = open_tab("speed=max")
+    tab.forgive("429", "reading 'react'")
+    tab.page.route(script, lambda route: route.fulfill(status=429))
+    tab.page.reload()
+    tab.expect_text("#retrying", re.compile("did not load"))
+    tab.page.unroute(script)
+    expect(tab.page.locator("#retrying")).to_have_count(0)
+    tab.wait_until_drawn()
 
 
 def test_a_cut_link_is_explained(open_tab):

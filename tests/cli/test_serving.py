@@ -1,3 +1,5 @@
+import platform
+import shutil
 import signal
 import socket
 import subprocess
@@ -8,8 +10,10 @@ from urllib.request import urlopen
 
 import pytest
 
+from playground.nn.compiled.compiler import _CACHE_FOLDER
 from tests.support.client import Client
 from tests.support.server import COMMAND, Server, free_port
+from tests.support.tables import fruit, write
 
 pytestmark = pytest.mark.slow
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
@@ -68,3 +72,39 @@ def test_later_starts_use_the_cache():
     with Server("--port", "0", env={"NUMBA_DEBUG_CACHE": "1"}).ready() as server:
         assert server.output.count("data loaded from") == 2
         assert "Compiling" not in server.output
+
+
+@pytest.mark.usefixtures("server")
+@pytest.mark.parametrize("pattern", ["*evaluate*.nbc", "*evaluate*.nbi"])
+def test_a_damaged_cache_is_mended(tmp_path, pattern):
+    shutil.copytree(_CACHE_FOLDER, tmp_path / _CACHE_FOLDER.name)
+    for path in tmp_path.rglob(pattern):
+        path.write_bytes(path.read_bytes()[:100])
+    env = {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+    for loads in 1, 2:
+        with Server("--port", "0", env=env).ready() as server:
+            assert server.output.count("data loaded from") == loads
+
+
+def test_a_cache_from_another_processor_is_not_taken_for_ours(server):
+    with Server("--port", "0", env={"NUMBA_CPU_FEATURES": "+made-up"}) as other:
+        other.wait_for("Compiling")
+
+
+def test_a_processor_that_polars_cannot_use_is_explained(tmp_path):
+    program = """
+import importlib.util, sys
+folder = importlib.util.find_spec("polars").submodule_search_locations[0]
+spec = importlib.util.spec_from_file_location("polars._cpu_check", f"{folder}/_cpu_check.py")
+check = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(check)
+real = check._read_cpu_flags()
+check._read_cpu_flags = lambda: real | {"avx2": False}
+from playground.cli import main
+main()
+"""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        pytest.skip("AVX2 is x86's")
+    command = [sys.executable, "-c", program, "train", write(tmp_path, fruit())]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.stderr.startswith("playground: Tables cannot be read yet")

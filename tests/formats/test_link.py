@@ -90,3 +90,10 @@ def test_a_link_that_unpacks_to_too_much_is_refused_in_bounded_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12_000_000
+
+
+def test_no_link_ends_in_what_markdown_would_cut_off():
+    run, playback = run_at(), Playback()
+    texts = [write_inline(run, Caption(title=f"{n}"), playback, 1900) for n in range(1000)]
+    assert all(text[-1].isalnum() for text in texts)
+    assert [read_inline(text).caption.title for text in texts] == [f"{n}" for n in range(1000)]

@@ -175,3 +175,11 @@ def test_heavy_pages_share_what_light_ones_leave(monkeypatch):
         used[page] += cost / 60 * (clock["wall"] > 10)
     assert used[:20] == pytest.approx([0.01] * 20, rel=0.05)
     assert used[20:] == pytest.approx([0.2] * 3, rel=0.15)
+
+
+def test_production_draws_pictures_and_keeps_its_private_address_to_itself(launch, connect):
+    server = launch("--production", "--host", "0.0.0.0")
+    client = connect(server.url)
+    client.command("open", address="play=0")
+    assert client.share()["url"].startswith(server.url)
+    assert client.export("png").startswith(b"\x89PNG")

@@ -3,6 +3,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from threading import Event
 
 import pytest
 import sqlalchemy
@@ -78,3 +79,17 @@ def test_an_unusable_url_is_refused_without_repeating_it(bad):
         InputError, match=r"^DATABASE_URL must be postgresql://… or sqlite:///PATH.$"
     ):
         LinkStore(bad, 1)
+
+
+def test_a_database_that_hangs_is_given_up_on(tmp_path, monkeypatch):
+    monkeypatch.setattr("playground.server.links.store._SECONDS_TO_ANSWER", 0.2)
+    store, is_back = LinkStore(f"sqlite:///{tmp_path}/links.sqlite", 10**6), Event()
+    store.put("a", b"first", PREVIEW)
+    sqlalchemy.event.listen(store._engine, "before_execute", lambda *_: is_back.wait())
+    try:
+        with pytest.raises(InputError, match="not answering"):
+            store.get("a")
+    finally:
+        is_back.set()
+    monkeypatch.undo()
+    assert store.get("a") == b"first"

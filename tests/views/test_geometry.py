@@ -41,3 +41,12 @@ def test_the_principal_axes_match_scikit_learn(shape):
     np.testing.assert_allclose(abs(axes @ peer.components_.T), np.eye(2), atol=1e-9)
     assert fraction == pytest.approx(peer.explained_variance_ratio_.sum())
     assert not principal_axes(np.outer([1, -1], points[0]))[0][1].any()
+
+
+@given(
+    st.lists(st.integers(1, 128), min_size=2, max_size=14), st.integers(1, 80), st.integers(1, 80)
+)
+def test_a_tiny_page_still_gets_a_layout(sizes, width, height):
+    units = layout(shape_of(sizes), width, height)["units"]
+    assert len(units) == sum(sizes)
+    assert np.isfinite(units).all()

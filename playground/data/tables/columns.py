@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from playground.data.encoding import DateForm
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import DecimalMark
 from playground.data.tables.dates import date_forms, read_dates
 from playground.data.tables.numbers import GAPS_AMONG_NUMBERS, is_gap, read_numbers, split_units

@@ -1,8 +1,7 @@
 """Dates and times as people write them, as days since the start of 1970."""
 
-import polars as pl
-
 from playground.data.encoding import DateForm
+from playground.data.tables.checked_polars import pl
 
 _CLOCK = r"(?:^|[ t,]+)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*([ap]m)?\s*(?:z|utc|[+-]\d\d:?\d\d)?$"
 _CLEAR = ["%d-%B-%y", "%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y", "%Y-%B-%d"]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from playground.data.encoding import CYCLE_DAYS, LONGEST_TEXT, Categories, Column, Cycle, Numbers
 from playground.data.scaling import centre_and_scale
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import DateOrder
 from playground.data.tables.columns import Cells, keys_of
 from playground.data.tables.one_hot import OneHot

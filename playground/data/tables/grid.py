@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, dropwhile, islice, takewhile
 from typing import NamedTuple
 
-import polars as pl
-
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, DecimalMark, TableLimits, past_limit
 from playground.data.tables.header import as_frame, column_names, find_header
 from playground.data.tables.numbers import decimal_marks

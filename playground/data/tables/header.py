@@ -5,9 +5,9 @@ from collections import Counter
 from statistics import median_high
 
 import numpy as np
-import polars as pl
 
 from playground.data.encoding import LONGEST_TEXT, tidy_name
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.numbers import is_gap, is_number
 
 MOST_TITLE_ROWS = 40

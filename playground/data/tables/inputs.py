@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from playground.data.encoding import Categories, Column, Encoding
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, DateOrder, DecimalMark, TableLimits, digest_of
 from playground.data.tables.columns import Cells, read_columns
 from playground.data.tables.encoder import encode, read_column

@@ -5,8 +5,7 @@ Both the name and the values must show this. A column that merely predicts well 
 
 import re
 
-import polars as pl
-
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.columns import FEW_VALUES, Cells
 from playground.data.tables.one_hot import OneHot, ones_of
 from playground.data.tables.roles import is_named, words_of

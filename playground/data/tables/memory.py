@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from playground.data.encoding import tidy_name
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, DecimalMark, TableLimits
 from playground.data.tables.columns import Cells, read_columns
 from playground.data.tables.numbers import LARGEST, decimal_marks

@@ -1,8 +1,8 @@
 """Numbers as people write them: `1,234.5`, `1.234,5`, `$12`, `(3)`, `45%`; and gaps."""
 
 import numpy as np
-import polars as pl
 
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import DecimalMark
 from playground.errors import InputError
 

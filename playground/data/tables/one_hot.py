@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from os.path import commonprefix
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.columns import Cells, keys_of
 
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-import polars.selectors as columns
-
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, TableLimits, past_limit
 from playground.data.tables.records import GAP, Kind, Record, Records
 from playground.errors import InputError
@@ -20,7 +18,7 @@ def _read(data: bytes, limits: TableLimits) -> pl.DataFrame:
     # Lists, records and pictures cannot be inputs, so they stay unread, as empty columns.
     unread = [name for name, kind in schema.items() if kind.is_nested() or kind == pl.Binary]
     frame = frame.with_columns(pl.lit(None, pl.String).alias(name) for name in unread)
-    return frame.with_columns(columns.duration().dt.total_seconds(fractional=True)).collect()
+    return frame.with_columns(pl.selectors.duration().dt.total_seconds(fractional=True)).collect()
 
 
 def parquet_records(data: bytes, choices: Choices, limits: TableLimits) -> Records:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from playground.data.encoding import LONGEST_TEXT
+from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import (
     Choices,
     Progress,

@@ -4,11 +4,15 @@ import hashlib
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
+from numba.core.codegen import get_host_cpu_features
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,13 +22,34 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False
 
 
 def _cache_folder() -> Path:
-    """Named after all the engine's source: Numba only notices edits to a kernel's own file."""
+    """Named after the processor and all the source: Numba notices only a kernel's own file."""
     source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    version = hashlib.sha256(source + numba.__version__.encode()).hexdigest()[:16]
+    config = numba.config
+    target = (
+        config.CPU_NAME or llvm.get_host_cpu_name(),
+        config.CPU_FEATURES or get_host_cpu_features(),
+    )
+    version = hashlib.sha256(source + f"{numba.__version__} {target}".encode()).hexdigest()[:16]
     return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("nn-playground"), version)
 
 
 _CACHE_FOLDER = _cache_folder()
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """A damaged file or a full disk costs one compilation, and never stops the start."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise almost anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, result)
 
 
 def is_cached() -> bool:
@@ -53,7 +78,7 @@ def kernel(function: Function) -> Function:
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
     others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
     try:
-        compiled.enable_caching()
+        compiled._cache = _OptionalCache(function)
     except RuntimeError:
         pass  # No folder is writable, so every start compiles.
     finally:

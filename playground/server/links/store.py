@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from functools import wraps
+from typing import NamedTuple, ParamSpec, TypeVar
 
 import platformdirs
 import sqlalchemy as sql
@@ -36,6 +38,14 @@ _STORE = sql.Table(
 )
 
 
+_SECONDS_TO_ANSWER = 8
+_CALLS = ThreadPoolExecutor(8)
+_DOWN = "The link store is not answering. Try again in a moment."
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
 class Preview(NamedTuple):
     title: str
     description: str
@@ -43,6 +53,22 @@ class Preview(NamedTuple):
 
 class StoreDownError(InputError):
     """The database cannot be reached; what it holds may well be intact."""
+
+
+def _with_deadline(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A database that hangs keeps its connections open, so its own timeouts never end a wait."""
+
+    @wraps(method)
+    def limited(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        future = _CALLS.submit(method, *arguments, **options)
+        try:
+            return future.result(_SECONDS_TO_ANSWER)
+        except TimeoutError:
+            future.cancel()
+            log.error("The link store did not answer in %d seconds.", _SECONDS_TO_ANSWER)
+            raise StoreDownError(_DOWN) from None
+
+    return limited
 
 
 def _allow_any(_size: int) -> None:
@@ -87,6 +113,7 @@ class LinkStore:
                 reason = str(error.orig).splitlines()[0]
                 raise InputError(f"Cannot open DATABASE_URL: {reason}") from None
 
+    @_with_deadline
     def put(
         self, id_: str, body: bytes, preview: Preview, allow: Callable[[int], None] = _allow_any
     ) -> bool:
@@ -113,17 +140,20 @@ class LinkStore:
             database.execute(_LINKS.insert().values(**row, body=body))
         return True
 
+    @_with_deadline
     def get(self, id_: str) -> bytes | None:
         with self._transaction() as database:
             body: bytes | None = database.scalar(sql.select(_LINKS.c.body).filter_by(id=id_))
         return body
 
+    @_with_deadline
     def preview(self, id_: str) -> Preview | None:
         with self._transaction() as database:
             query = sql.select(_LINKS.c.title, _LINKS.c.description).filter_by(id=id_)
             row = database.execute(query).first()
         return Preview(*row) if row else None
 
+    @_with_deadline
     def delete(self, id_: str) -> int:
         """Returns the bytes that are freed."""
         with self._transaction() as database:
@@ -139,9 +169,7 @@ class LinkStore:
                 yield database
         except SQLAlchemyError as error:
             log.error("The link store failed: %s.", type(error).__name__)
-            raise StoreDownError(
-                "The link store is not answering. Try again in a moment."
-            ) from None
+            raise StoreDownError(_DOWN) from None
 
     def _open(self) -> sql.Engine:
         engine = _engine(self._url)

@@ -1,0 +1,13 @@
+// This is inline, because it has to work when the page's other scripts have failed to load.
+addEventListener(
+  "error",
+  ({ target }) => {
+    if (!(target instanceof HTMLScriptElement) || document.querySelector("#retrying")) return;
+    const notice = document.body.appendChild(document.createElement("p"));
+    Object.assign(notice, { id: "retrying", className: "notice", role: "alert" });
+    notice.textContent = "Part of the page did not load. Trying again…";
+    // The random part keeps a whole class from coming back at the same moment.
+    setTimeout(() => location.reload(), 2000 + 4000 * Math.random());
+  },
+  { capture: true },
+);
