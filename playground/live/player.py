@@ -30,6 +30,7 @@ from playground.views.view import View
 
 _LARGE_MODEL = 10_000
 _SMALLEST_SLICE = 150_000  # Less would cost more to start than to do.
+_LARGEST_UNCUT_EPOCH = 3_000_000  # A frame in the middle of an epoch shows little that is new.
 # On a crowded server a job's slice is worth many frames, so it takes only one turn in this many.
 _CROWDED_JOB_SHARE, _CROWDED_JOB_TURNS = 0.02, 25
 _TABLE_SECONDS = 2.5
@@ -194,7 +195,8 @@ class Player:
         return {"setup": self.setup, "timeline": self._timeline[1], **self.jobs.packets, **built}
 
     def _advance(self, epochs: int) -> int:
-        work = max(_SMALLEST_SLICE, int(SLICE_WORK * min(1, 3 * self._cpu_share)))
+        least = max(_SMALLEST_SLICE, min(self.run.work_per_epoch, _LARGEST_UNCUT_EPOCH))
+        work = max(least, int(SLICE_WORK * min(1, 3 * self._cpu_share)))
         # Even the smallest slice of a large model may have to score every row.
         if self.run.model.work_per_row > _LARGE_MODEL:
             return len(self._host.offload(partial(self.history.advance, epochs, work)))

@@ -1,6 +1,5 @@
 """The numbers of the network diagram: weights, biases, and what one input sends through them."""
 
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from playground import frames
 from playground.data.own import far_columns, place_on
 from playground.data.tasks import MULTICLASS
 from playground.experiment.run import Run
-from playground.nn.compiled.memory import Floats, places_in
+from playground.nn.compiled.memory import Floats, cached_by_shape, places_in
 from playground.views.geometry import MAX_EDGES
 from playground.views.maps import column_shades
 from playground.views.studies import overlay
@@ -42,7 +41,7 @@ class _Places(NamedTuple):
     shown: list[int]
 
 
-@lru_cache(maxsize=32)
+@cached_by_shape
 def _places(sizes: tuple[int, ...]) -> _Places:
     counts = [fan_in * fan_out for fan_in, fan_out in pairwise(sizes)]
     places, end = places_in(sizes), sum(counts)

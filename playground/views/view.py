@@ -73,7 +73,7 @@ def check_drawable(sizes: Sequence[int]) -> None:
         )
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=128)
 def _grid(dataset: Dataset, side: int, axes: tuple[int, int], rest: tuple[float, ...]) -> Floats:
     plot = dataset.plot
     if is_banded(dataset):

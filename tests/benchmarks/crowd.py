@@ -10,11 +10,22 @@ from contextlib import suppress
 import numpy as np
 import websockets
 
+from playground.data.builtin.catalogue import DATASETS
 from playground.packing import unpack
 
 LEARNER = "data=xor-cloud&layers=4,2&play=1"
 GREEDY = f"data=xor-cloud&layers={','.join(['128'] * 12)}&speed=max&play=1"
 WINDOW = 12
+
+
+def mixed_class(count, seed):
+    """Addresses for a class in which everyone has picked their own data and shape."""
+    chance = random.Random(seed)
+    names = [name for name in DATASETS if name not in ("draw", "table")]
+    for number in range(count):
+        sizes = chance.choices([1, 2, 3, 4, 6, 8, 12, 16], k=chance.randint(1, 3))
+        layers = f"&layers={','.join(map(str, sizes))}" if chance.random() < 0.7 else ""
+        yield f"data={chance.choice(names)}{layers}&seed={number}&stop=never&play=1"
 
 
 def pull(frames):
@@ -45,6 +56,12 @@ class Page:
     def start_counting(self):
         self.frames, self.largest_frame, self.latencies = 0, 0, []
         self.first_epoch = self.epoch
+        self._framed_at, self._longest_gap = time.perf_counter(), 0
+
+    @property
+    def longest_gap(self):
+        """In seconds, between frames that moved the epoch on."""
+        return max(self._longest_gap, time.perf_counter() - self._framed_at)
 
     async def visit(self):
         """Until cancelled."""
@@ -96,6 +113,7 @@ class Page:
             self.largest_frame = max(self.largest_frame, size)
         if (epoch := parts.get("progress", {}).get("epoch", self.epoch)) != self.epoch:
             self.epoch, self.frames = epoch, self.frames + 1
+            self._longest_gap, self._framed_at = self.longest_gap, time.perf_counter()
         if reply := parts.get("reply"):
             self.errors += reply["problems"]
             if not self.opened.is_set():
@@ -149,7 +167,9 @@ class Crowd:
         self._tasks.append(asyncio.create_task(coroutine))
 
     async def join(self, count, address, habit=None):
-        pages = [Page(self._url, address) for _ in range(count)]
+        """`address` may be a list, with one for each page."""
+        addresses = [address] * count if isinstance(address, str) else address
+        pages = [Page(self._url, each) for each in addresses]
         for page in pages:
             self.start(page.visit())
             if habit:

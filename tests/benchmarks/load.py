@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 sys.path.insert(0, str(Path(__file__).parents[2]))  # So that it also runs as a plain script.
 
 from tests.benchmarks import page as page_benchmark
-from tests.benchmarks.crowd import GREEDY, LEARNER, Crowd, Page, observe, stall
+from tests.benchmarks.crowd import GREEDY, LEARNER, Crowd, Page, mixed_class, observe, stall
 from tests.benchmarks.report import Report
 from tests.support import chromium
 from tests.support.client import Client
@@ -51,6 +51,18 @@ async def learners(report, server, count, seconds):
         report.at_most("largest frame", max(page.largest_frame for page in pages), 6000, " B")
         pace = min(page.epoch - page.first_epoch for page in pages) / seconds
         print(f"     The slowest trained {pace:.0f} epochs a second, of 100 asked for.")
+
+
+async def mixed(report, server, count, seconds):
+    seed = secrets.randbelow(10**6)
+    async with Crowd(server.url) as crowd:
+        pages = await crowd.join(count, list(mixed_class(count, seed)), Page.fiddle)
+        slowest, p95 = await observe(pages, seconds)
+        print(f"     The class is made from seed {seed}.")
+        report.at_least(f"frames a second, slowest of {count} mixed learners", slowest, 10)
+        report.at_most("longest wait for a frame", max(it.longest_gap for it in pages), 1, " s")
+        report.at_most("command to frame (p95)", p95, 150, " ms")
+        report.at_most("errors", errors(pages), 0)
 
 
 async def room(report, server, count, seconds):
@@ -134,7 +146,9 @@ def distant(report, server, _count, seconds):
 
 
 def main():
-    trials = {trial.__name__: trial for trial in (learners, room, greedy, kill, churn, distant)}
+    trials = {
+        trial.__name__: trial for trial in (learners, mixed, room, greedy, kill, churn, distant)
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--learners", type=int, default=300)
     parser.add_argument("--seconds", type=float, default=20)

@@ -6,6 +6,7 @@ import time
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import numpy as np
 import pytest
 import websocket
 
@@ -183,3 +184,23 @@ def test_production_draws_pictures_and_keeps_its_private_address_to_itself(launc
     client.command("open", address="play=0")
     assert client.share()["url"].startswith(server.url)
     assert client.export("png").startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("cost", "least"), [(0.0003, 12), (0.001, 12), (0.03, 0.05)])
+def test_one_long_turn_freezes_no_page_but_long_turns_get_only_their_share(
+    monkeypatch, cost, least
+):
+    clock = {"now": 0.0}
+    for name in "fairness.monotonic", "fairness.thread_time", "token_bucket.monotonic":
+        monkeypatch.setattr(f"playground.server.limits.{name}", lambda: clock["now"])
+    processor = fairness.Processor(0.0025, [])
+    monkeypatch.setattr(processor, "note_work", lambda *_: None)
+    meter, ends = fairness.Meter(processor), []
+    for turn in range(200):
+        clock["now"] += meter.seconds_to_wait()
+        with meter:
+            clock["now"] += 0.03 if turn in (100, 101) else cost
+        ends.append(clock["now"])
+    gaps = np.diff(ends[20:])
+    assert least < 1 / gaps.mean() < 16
+    assert gaps.max() < 0.2 if cost < 0.03 else cost / gaps.mean() < 0.0026

@@ -4,10 +4,10 @@ The shape is data, not code, so one compilation serves every network. Rows are p
 zeros to whole lanes, so no kernel has a loop for leftovers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ from playground.nn.compiled.lanes import WIDTH
 Floats: TypeAlias = NDArray[np.float32]
 Record: TypeAlias = Any
 Views: TypeAlias = tuple[NDArray[Any], ...]
+Sizes: TypeAlias = tuple[int, ...]
+Found = TypeVar("Found")
 
 BLOCK_ROWS = 64
 """Data rows go through the network this many at a time, so memory ignores the batch size."""
@@ -91,8 +93,14 @@ def layers_in(sizes: Sequence[int], flat: NDArray[Any]) -> tuple[Views, Views]:
     return tuple(weights), tuple(biases)
 
 
-@lru_cache(maxsize=32)
-def places_in(sizes: tuple[int, ...]) -> NDArray[np.intp]:
+def cached_by_shape(find: Callable[[Sizes], Found]) -> Callable[[Sizes], Found]:
+    """A class may have hundreds of small shapes at once, but few large ones fit in memory."""
+    small, large = lru_cache(1024)(find), lru_cache(16)(find)
+    return lambda sizes: small(sizes) if sum(sizes) <= 80 else large(sizes)
+
+
+@cached_by_shape
+def places_in(sizes: Sizes) -> NDArray[np.intp]:
     """Where the parameters are, without padding: each layer's weights, then each layer's biases."""
     weights, biases = layers_in(sizes, np.arange(flat_length(sizes)))
     return np.concatenate([view.ravel() for view in (*weights, *biases)])

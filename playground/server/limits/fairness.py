@@ -3,6 +3,9 @@
 Every page may use the same *share* of a core. The share shrinks while the process is busier than
 its limit and grows while it is not, so whatever light users leave goes to the heavy ones. The
 headroom under the limit is what keeps commands quick.
+
+A page whose turns are usually short may take several shares, if it needs them to keep moving. So a
+somewhat larger network still runs smoothly, and one long turn does not freeze its page.
 """
 
 from collections.abc import Callable, Sized
@@ -23,6 +26,9 @@ _COMMAND_BURST_SECONDS = 0.1
 # by the wall clock, capped in case another program cut in.
 _LIGHT_SECONDS = 0.0007
 _HEAVY_TURNS = 20
+_SHORT_TURN_SECONDS = 0.003
+_SMOOTH_SECONDS = 0.068  # With the ticker's rounding, this gives about 12 frames a second.
+_MOST_SHARES = 12
 
 
 def _attempt(job: Callable[[], Result]) -> Result | Exception:
@@ -76,7 +82,7 @@ class Processor:
         share = self.share * growth
         if busy > 0.99:  # Saturated: how far demand is over the limit cannot be seen.
             share = min(share, max(even, self.share / 3))
-        self.share = min(max(share, even / 4), self.limit, 1)
+        self.share = min(max(share, even / (2 * _MOST_SHARES)), self.limit, 1)
         self._reviewed_at, self._cpu_then, self._worked = now, cpu, 0.0
 
 
@@ -88,6 +94,7 @@ class Meter:
         self._bucket = TokenBucket(1, _COMMAND_BURST_SECONDS if for_commands else 0)
         self.weight = 1
         self._heavy_for = 0
+        self._usual_turn = self._ended = 0.0
 
     @property
     def share(self) -> float:
@@ -98,9 +105,14 @@ class Meter:
         if isinf(self._processor.limit):
             return 0
         self._bucket.per_second = self.share
-        if not self._for_commands:
-            self._bucket.most = self.share * 0.05
-        return self._bucket.seconds_overdrawn()
+        if self._for_commands:
+            return self._bucket.seconds_overdrawn()
+        self._bucket.most = self.share * 0.05
+        wait = self._bucket.seconds_overdrawn()
+        if wait == 0 or self._usual_turn > _SHORT_TURN_SECONDS:
+            return wait
+        rest = max(_SMOOTH_SECONDS, self._usual_turn / (_MOST_SHARES * self.share))
+        return min(wait, max(0, self._ended + rest - monotonic()))
 
     def __enter__(self) -> None:
         self._cpu_then = thread_time() if self._for_commands or self._heavy_for else None
@@ -116,6 +128,10 @@ class Meter:
         )
         is_heavy = used >= _LIGHT_SECONDS
         self._heavy_for = _HEAVY_TURNS if is_heavy else max(0, self._heavy_for - 1)
+        self._usual_turn += (min(used, 3 * _SHORT_TURN_SECONDS) - self._usual_turn) / 8
+        self._ended = now
+        if not self._for_commands:  # What it took beyond its share must not be held against it.
+            self._bucket.forgive(self.share * _SMOOTH_SECONDS)
         # A command may wait for the database, and other pages' work then runs on this thread.
         self._bucket.spend(min(used, _COMMAND_BURST_SECONDS))
         self._processor.note_work(used if self._for_commands else elapsed, now)

@@ -24,5 +24,8 @@ class TokenBucket:
         self._left = self.left - amount
         return self._left >= 0
 
+    def forgive(self, most_owed: float) -> None:
+        self._left = max(self._left, -most_owed)
+
     def seconds_overdrawn(self) -> float:
         return max(0, -self.left / self.per_second)
