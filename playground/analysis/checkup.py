@@ -106,7 +106,7 @@ def _restart(run: Run, label: str, values: Values) -> Remedy:
     return Remedy(label, [Set(values=values | {"seed": (run.settings.seed + 1) % (MAX_SEED + 1)})])
 
 
-def _use_player(run: Run) -> Values:
+def _present_values(run: Run) -> Values:
     return {
         name: value for name, value in vars(run.settings).items() if name not in ("data", "stop")
     }
@@ -132,7 +132,7 @@ def _hypotheses(run: Run) -> Iterator[tuple[Suspect, str, Values]]:
 
 
 def _underfitting(run: Run, error: float) -> Job[Diagnosis | None]:
-    folds, own = folds_of(run.dataset)[:1], _use_player(run)
+    folds, own = folds_of(run.dataset)[:1], _present_values(run)
     larger = _SOUND | _FREE | _PLAIN_START | {"hidden": DEEP, "activation": "relu"}
     best = yield from try_settings(folds, own | larger, {})
     if best.error > _CLEAR_GAIN * error:  # Among many inputs, only a penalty finds the pattern.
@@ -162,7 +162,7 @@ def _overfitting(run: Run, test_error: float) -> Job[Diagnosis]:
     suspect, folds = Suspect("overfitting", sentence, [], control="l2"), folds_of(run.dataset)
     for l2 in 0.01, 0.1:
         if l2 > run.settings.l2:
-            trial = yield from try_settings(folds, _use_player(run) | {"l2": l2}, {})
+            trial = yield from try_settings(folds, _present_values(run) | {"l2": l2}, {})
             if trial.error < 0.85 * test_error:
                 values = {"l2": l2, "stop": trial.epochs}
                 return Diagnosis(suspect, _restart(run, f"Restart with an L2 of {l2:g}", values))
@@ -170,7 +170,7 @@ def _overfitting(run: Run, test_error: float) -> Job[Diagnosis]:
 
 
 def _rare_class(run: Run, name: str) -> Job[Diagnosis]:
-    folds, own = folds_of(run.dataset, every=True), _use_player(run)
+    folds, own = folds_of(run.dataset, every=True), _present_values(run)
     plain = yield from try_settings(folds, own, {})
     weighted = yield from try_settings(folds, own | {"balance": 1}, {})
     sentence = f"It never answers {name!r}: that class is so rare that missing it costs little."

@@ -134,7 +134,7 @@ def _digits(_: Recipe) -> _Rows:
     "table",
     **_HARD,
 )
-def _use_player(recipe: Recipe) -> _Rows:
+def _own_table(recipe: Recipe) -> _Rows:
     rows = read_table(recipe.table)
     outputs = len(rows[0])
     return _Rows(

@@ -17,7 +17,7 @@ from playground.data.tables.numbers import GAPS_AMONG_NUMBERS, is_gap, read_numb
 
 FEW_VALUES = 12
 
-_LEAST_SHARE_OF_NUMBERS = 0.9
+_LEAST_FRACTION_OF_NUMBERS = 0.9
 _UNIT_SAMPLE = 2000
 
 
@@ -92,7 +92,7 @@ class Cells:
         is_regular = strays > 2 * self.strays.n_unique() and self.distinct <= FEW_VALUES
         fraction = self.present / max(1, self.present + strays)
         return not is_regular and (
-            fraction >= _LEAST_SHARE_OF_NUMBERS or strays == 1 < self.present
+            fraction >= _LEAST_FRACTION_OF_NUMBERS or strays == 1 < self.present
         )
 
     @cached_property
@@ -110,10 +110,10 @@ class Cells:
             return []
         amounts, units = split_units(sample)
         units = units.filter(read_numbers(amounts, self.mark).is_not_null()).drop_nulls()
-        if len(units) < _LEAST_SHARE_OF_NUMBERS * len(sample):
+        if len(units) < _LEAST_FRACTION_OF_NUMBERS * len(sample):
             return []
         counts = units.rename("unit").value_counts().sort("count", "unit", descending=True)
-        is_one = counts["count"][0] >= _LEAST_SHARE_OF_NUMBERS * len(units)
+        is_one = counts["count"][0] >= _LEAST_FRACTION_OF_NUMBERS * len(units)
         return counts["unit"].head(1 if is_one else 3).to_list()
 
     @cached_property

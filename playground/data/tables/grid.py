@@ -35,7 +35,7 @@ class Expected(NamedTuple):
 
 
 @dataclass
-class Metrics:
+class LineCount:
     """Lines of one kind, for a note."""
 
     words: str
@@ -69,8 +69,8 @@ class Grid:
     def blocks(self) -> Iterator[tuple[pl.Series, pl.Series]]:
         """Each block's line numbers, and its cells row by row. `notes` is whole after the last."""
         size, count = 1 + _BLOCK_CELLS // len(self.names), 0
-        skipped = Metrics("holds only a remark, a total or the header again, and is skipped")
-        short = Metrics("ends early, and its last cells count as gaps")
+        skipped = LineCount("holds only a remark, a total or the header again, and is skipped")
+        short = LineCount("ends early, and its last cells count as gaps")
         records = list(islice(self.source.records, size))
         while records:
             following = list(islice(self.source.records, size))
@@ -85,10 +85,10 @@ class Grid:
             records = following
         if count == 0:
             raise InputError("The table has no rows under its header.")
-        self.notes += [str(metrics) for metrics in (skipped, short) if metrics.count]
+        self.notes += [str(each) for each in (skipped, short) if each.count]
 
     def _without_asides(
-        self, block: pl.DataFrame, skipped: Metrics, *, is_last: bool
+        self, block: pl.DataFrame, skipped: LineCount, *, is_last: bool
     ) -> pl.DataFrame:
         block = block.filter(_TEXT.str.strip_chars_end(_RULE) != "")
         alone = block.filter(
@@ -107,7 +107,7 @@ class Grid:
         skipped.add(pl.Series(sorted(asides)))
         return rows
 
-    def _cells(self, block: pl.DataFrame, short: Metrics) -> pl.Series:
+    def _cells(self, block: pl.DataFrame, short: LineCount) -> pl.Series:
         """A list for each row, with a cell for each name."""
         cells, width = block["text"].str.split(GAP), len(self.names)
         if (cells.list.len() == width).all():
@@ -226,7 +226,7 @@ def open_grid(
         marks = decimal_marks(sample, names, usual)
     found = found.model_copy(update={"decimal": Counter(marks).most_common(1)[0][0]})
 
-    aside = Metrics("comes before the table, and is skipped")
+    aside = LineCount("comes before the table, and is skipped")
     aside.add(pl.Series([line for at, (line, _) in enumerate(head[:start]) if at != header_at]))
     last_skipped = head[start - 1][0] if start else 0
     source.records = dropwhile(lambda record: record[0] <= last_skipped, source.records)

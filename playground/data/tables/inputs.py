@@ -11,7 +11,7 @@ from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, DateOrder, DecimalMark, TableLimits, digest_of
 from playground.data.tables.columns import Cells, read_columns
 from playground.data.tables.encoder import encode, read_column
-from playground.data.tables.grid import Expected, Grid, Metrics, open_grid
+from playground.data.tables.grid import Expected, Grid, LineCount, open_grid
 from playground.data.tables.header import MOST_TITLE_ROWS, column_names, find_header
 from playground.data.tables.matching import is_nameless, layout_by_place, places_of
 from playground.data.tables.memory import python_cells, python_table
@@ -119,7 +119,7 @@ def file_inputs(
     """Each block's cells as they are written, and the network's inputs for them."""
     names = grid.names[: grid.filled]
     places = places_of(encoding, names, has_header=bool(grid.found.header))
-    blank = Metrics("has none of the inputs, and gets the answer for a typical row")
+    blank = LineCount("has none of the inputs, and gets the answer for a typical row")
     for lines, cells in grid.blocks():
         columns = read_columns(grid.names, grid.marks, [cells])
         inputs = [columns[at] for at in places]
