@@ -5,6 +5,7 @@ room, and has to see how much is queued.
 """
 
 import socket
+import weakref
 from contextlib import suppress
 from threading import Lock
 from time import monotonic
@@ -26,7 +27,8 @@ class _SharedSocket:
     """
 
     def __init__(self, ws: Server) -> None:
-        self._ws, self._socket, self._lock = ws, ws.sock, Lock()
+        self._ws = weakref.proxy(ws)  # A cycle would keep a closed connection's buffers.
+        self._socket, self._lock = ws.sock, Lock()
         self._delivered_by = 0.0
         self.recv = self._socket.recv
 

@@ -81,10 +81,11 @@ def test_an_unusable_url_is_refused_without_repeating_it(bad):
         LinkStore(bad, 1)
 
 
-def test_a_database_that_hangs_is_given_up_on(tmp_path, monkeypatch):
-    monkeypatch.setattr("playground.server.links.store._SECONDS_TO_ANSWER", 0.2)
-    store, is_back = LinkStore(f"sqlite:///{tmp_path}/links.sqlite", 10**6), Event()
+@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+def test_a_database_that_hangs_is_given_up_on(url, monkeypatch):
+    store, is_back = LinkStore(url, 10**6), Event()
     store.put("a", b"first", PREVIEW)
+    monkeypatch.setattr("playground.server.links.store._SECONDS_TO_ANSWER", 0.2)
     sqlalchemy.event.listen(store._engine, "before_execute", lambda *_: is_back.wait())
     try:
         with pytest.raises(InputError, match="not answering"):

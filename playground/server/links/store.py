@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import wraps
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import platformdirs
 import sqlalchemy as sql
@@ -44,6 +44,7 @@ _DOWN = "The link store is not answering. Try again in a moment."
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Method = Callable[Concatenate["LinkStore", Arguments], Result]
 
 
 class Preview(NamedTuple):
@@ -55,12 +56,16 @@ class StoreDownError(InputError):
     """The database cannot be reached; what it holds may well be intact."""
 
 
-def _with_deadline(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """A database that hangs keeps its connections open, so its own timeouts never end a wait."""
+def _with_deadline(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
+    """A server that hangs keeps its connections open, so its own timeouts never end a wait."""
 
     @wraps(method)
-    def limited(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
-        future = _CALLS.submit(method, *arguments, **options)
+    def limited(
+        store: "LinkStore", /, *arguments: Arguments.args, **options: Arguments.kwargs
+    ) -> Result:
+        if not store.is_remote:
+            return method(store, *arguments, **options)
+        future = _CALLS.submit(method, store, *arguments, **options)
         try:
             return future.result(_SECONDS_TO_ANSWER)
         except TimeoutError:
@@ -105,6 +110,7 @@ class LinkStore:
     def __init__(self, url: str | None, most_bytes: float) -> None:
         """The default database is made at its first use; a named one must work now."""
         self._url, self._most_bytes = url, most_bytes
+        self.is_remote = bool(url and not url.startswith("sqlite"))
         self._engine: sql.Engine | None = None
         if url:
             try:
