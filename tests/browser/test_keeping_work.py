@@ -191,7 +191,7 @@ def test_a_drag_a_delete_and_an_export_that_are_cut_off_happen_later(open_tab, l
 @pytest.mark.parametrize("has_table", [False, True])
 def test_a_pause_that_is_cut_off_loses_no_training(open_tab, launch, tmp_path, has_table):
     server = launch()
-    tab = open_tab("data=spiral&layers=64,64&stop=never&speed=300&play=1", url=server.url)
+    tab = open_tab("data=spiral&layers=64,64&stop=never&hints=off&speed=300&play=1", url=server.url)
     tab.forgive(*SERVER_DOWN)
     if has_table:
         file = write(tmp_path, fruit())
@@ -223,7 +223,7 @@ def test_an_action_that_cannot_happen_later_says_so(open_tab, launch, tmp_path):
 
 
 def test_the_tables_name_reopens_it_with_its_choices(open_tab, tmp_path):
-    tab = open_tab("speed=max")
+    tab = open_tab("speed=max&hints=off")
     tab.page.get_by_label("A table or a saved network").set_input_files(write(tmp_path, fruit()))
     expect(button(tab, "Train")).to_be_enabled()
     tab.page.get_by_text("How it is read").click()
@@ -279,7 +279,7 @@ def test_when_a_class_ends_its_viewers_and_forks_are_told(open_tab):
 
 
 def test_going_back_shows_no_rows_to_a_later_room(open_tab, client, tmp_path):
-    tab = open_tab("speed=max")
+    tab = open_tab("speed=max&hints=off")
     tab.page.get_by_label("A table or a saved network").set_input_files(write(tmp_path, fruit()))
     tab.press("Train")
     tab.expect_text("#status", re.compile("as planned"))
