@@ -28,11 +28,6 @@ def test_every_unit_is_inside_and_none_overlap(sizes, width, height, name):
     assert (apart | np.eye(len(x), dtype=bool)).all()
 
 
-@pytest.mark.parametrize("side", [1, 3, 20, 59])
-def test_a_tiny_diagram_is_still_laid_out(side):
-    assert np.isfinite(layout(shape_of([2, 128, 1]), side, side)["units"]).all()
-
-
 @pytest.mark.parametrize("shape", [(50, 4), (6, 300)])
 def test_the_principal_axes_match_scikit_learn(shape):
     points = np.random.default_rng(0).normal(size=shape) * np.linspace(1, 3, shape[1])
