@@ -229,7 +229,7 @@ class Run:
         It also returns after about this much `work`, in the middle of an epoch if need be.
         Training in slices never changes the result.
         """
-        (curve, test_curve), status = self.curves(), self._state.status
+        curve, test_curve = self.curves()
         row_budget = 1 + work // self.model.work_per_row
         epochs = min(epochs, max(1, row_budget // len(self.dataset.train.inputs)))
         both, outcome = self.trainer.train(self.hyper, epochs, goal, row_budget)
@@ -239,8 +239,8 @@ class Run:
         self._update(curve=curve.extended(losses), test_curve=test_curve)
         if outcome in (DIVERGED, REACHED_GOAL):
             self._halt("diverged" if outcome == DIVERGED else "goal")
-        elif status.halt:
-            self.set_status(status._replace(halt=None))
+        elif self.status.halt:
+            self.set_status(self.status._replace(halt=None))
         if len(losses) and self.trainer.row == 0 and outcome != DIVERGED:
             self._last_loss = float(losses[-1])
         return losses
@@ -399,7 +399,10 @@ class Run:
     def _update(self, **fields: Any) -> None:
         if fields:
             self._state = self._state._replace(**fields)
-        if self._state.weights_from == "edited" and not self.trainer.started:
-            self._state = self._state._replace(typed_start=self.model.memory.parameters.copy())
+        if not self.trainer.started:  # New rows can send a run back here from inside epoch 0.
+            start = self._state.typed_start
+            if self._state.weights_from == "edited":
+                start = self.model.memory.parameters.copy()
+            self._state = self._state._replace(typed_start=start, curve=Curve(), test_curve=Curve())
         self._found, self._last_loss = {}, None
         self.revision += 1

@@ -249,6 +249,7 @@ def read_state(fields: dict[str, Any], widths: tuple[int, int]) -> RunState:
             for name in ("means", "squares")
         ]
         moments = np.concatenate(halves)
+        moments[moments == np.finfo(np.float32).max] = np.inf  # An overflow is stored as that.
     start, last_finite = (
         _padded(fields, name, sizes) if name in fields else None for name in ("start", "lastFinite")
     )

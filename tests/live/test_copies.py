@@ -220,3 +220,20 @@ class Copies(RuleBasedStateMachine):
 
 TestCopies = pytest.mark.slow(Copies.TestCase)
 TestCopies.settings = settings(max_examples=80, stateful_step_count=30)
+
+
+@pytest.mark.parametrize("values", [{"noise": 5}, {"features": "x,xy"}])
+def test_a_run_that_new_rows_send_back_to_its_start_is_copied_exactly(values):
+    page = Page("data=circle")
+    page.send("update")
+    page.set(**values)
+    assert page.run.position == (0, 0)
+    assert exactly(restore(snapshot(page.run))) == exactly(page.run)
+
+
+def test_adams_squares_that_have_overflowed_are_copied_exactly():
+    page = Page("optimizer=adam&activation=relu")
+    page.send("write", layer=0, unit=0, value="1e29")
+    run = page.train(1).run
+    assert np.isinf(run.state.trainer.moments).any()
+    assert exactly(restore(snapshot(run))) == exactly(run)
