@@ -40,6 +40,11 @@ def style() -> str:
 
 
 @cache
+def loading_script() -> str:
+    return (STATIC / "loading.js").read_text("utf-8")
+
+
+@cache
 def templates() -> Environment:
     """For use without a server."""
     return Environment(

@@ -26,7 +26,7 @@ def pack(fields: Mapping[str, Any]) -> bytes:
     """Arrays are flattened; everything else goes as JSON."""
     values, arrays, bodies = {}, {}, list[bytes]()
     for name, value in fields.items():
-        if type(value) is np.ndarray:
+        if isinstance(value, np.ndarray):
             arrays[name] = _TYPE_NAMES[value.dtype], value.size
             bodies += value.tobytes(), bytes(-value.nbytes % 4)
         else:

@@ -123,8 +123,7 @@ def _known_encoding(dataset: Dataset) -> Encoding | None:
 
 
 def _raw_width(dataset: Dataset) -> int:
-    names = dataset.features and features.raw_names(dataset.features)
-    return len(names) or int(dataset.train.inputs.shape[1])
+    return len(features.raw_names(dataset.features)) if dataset.features else dataset.widths[0]
 
 
 def _column_names(given: Any, width: int) -> list[str]:

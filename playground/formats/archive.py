@@ -1,8 +1,8 @@
 """A history as its page keeps it, so that a reload or another server can bring it back.
 
 An archive is a set of named records: an index, a state and a node for each checkpoint, and each
-earlier table. The page is sent only the records that have changed, so that a command costs the
-same however long the history is.
+earlier table. The page is sent only the records that have changed, so a long history does not
+make each command's answer larger.
 """
 
 from collections.abc import Mapping

@@ -68,9 +68,8 @@ def write_inline(
     while spans >= _FEWEST_SPANS:
         link = write_link(run, caption, playback, spans, with_rows=with_rows)
         text = base64.urlsafe_b64encode(link).rstrip(b"=")
-        if not text[
-            -1:
-        ].isalnum():  # Markdown would cut it off. A byte after the stream is ignored.
+        # Markdown would cut off a last _ or -. A byte after the end of the stream is ignored.
+        if not text[-1:].isalnum():
             text += b"AA"
         if len(text) <= room:
             return text.decode()

@@ -74,10 +74,8 @@ class Jobs:
 
     def forget_columns(self) -> None:
         """The old table's column names must not reach a room along with the new data."""
-        self._importance, self.packets["importance"] = (
-            _RepeatedJob(self._now),
-            packet("importance", {}),
-        )
+        self._importance = _RepeatedJob(self._now)
+        self.packets["importance"] = packet("importance", {})
 
     def follow_data(self, dataset: Dataset) -> None:
         """A sweep says nothing about other rows."""

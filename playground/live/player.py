@@ -88,8 +88,7 @@ class Player:
     def set(self, values: dict[str, Any]) -> None:
         """Change settings of the run, of its playback, or of both."""
         playback = {name: value for name, value in values.items() if name in Playback.declared()}
-        if playback:
-            Playback.checked(playback)  # A bad value must be refused before anything changes.
+        Playback.checked(playback)  # A bad value must be refused before anything changes.
         if rest := {name: value for name, value in values.items() if name not in playback}:
             self.apply(Set(values=self._locked() | rest if "data" in rest else rest))
         if "speed" in playback:

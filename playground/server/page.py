@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, current_app, render_template, request, url_for
 
-from playground.assets import PLOTLY_SCRIPT, PLOTLY_VERSION, STATIC, style
+from playground.assets import PLOTLY_SCRIPT, PLOTLY_VERSION, loading_script, style
 from playground.data.builtin.catalogue import DATASETS
 from playground.data.tables.choices import SEPARATORS
 from playground.experiment.playback import REGIONS, Playback
@@ -74,7 +74,7 @@ def _playground(
         exports=EXPORTS,
         separators=SEPARATORS,
         modules=_modules(),
-        loading=(STATIC / "loading.js").read_text("utf-8"),
+        loading=loading_script(),
         plotly_url=url_for(".plotly", version=PLOTLY_VERSION),
         settings=Settings.declared() | Playback.declared(),
         datasets=DATASETS,

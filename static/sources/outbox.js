@@ -47,10 +47,15 @@ export function createOutbox(transmit, complain) {
     pending.id = resuming ? undefined : transmit(pending.command);
   }
 
+  function dispatchAll() {
+    const unsent = ofTheTab.filter(({ id }) => id === undefined);
+    [...(entry?.pending ?? []), ...unsent].forEach(dispatch);
+  }
+
   function stopWaiting() {
     if (!resuming) return;
     resuming = null;
-    [...(entry?.pending ?? []), ...ofTheTab.filter(({ id }) => id === undefined)].forEach(dispatch);
+    dispatchAll();
   }
 
   /** @param {Partial<State>} parts */
@@ -87,7 +92,7 @@ export function createOutbox(transmit, complain) {
     resuming = from && saved.snapshot && !isOpening ? { from, epoch: saved.epoch, hasRows } : null;
     const last = pending.at(-1)?.command;
     if (last?.type === "resize" && last.drag) pending.push({ command: { type: "release" } });
-    [...pending, ...ofTheTab.filter(({ id }) => id === undefined)].forEach(dispatch);
+    dispatchAll();
     from ??= pending[0]?.id;
     if (from !== undefined) turns.push({ from, entry });
   }
