@@ -66,6 +66,12 @@ export function afterFrame(saved, { tab, setup, data, progress, timeline, snapsh
   return next;
 }
 
+/** @param {number} at A page closes only after the reload that replaces it has begun. */
+function isReloadOfPageClosed(at) {
+  const [load] = performance.getEntriesByType("navigation");
+  return Reflect.get(load ?? {}, "type") === "reload" && at > performance.timeOrigin - 1000;
+}
+
 /** @param {(entry: Entry, isNew: boolean) => void} onMove Hears of each entry that is reached. */
 export function followEntries(onMove) {
   /** @type {Map<number, Entry>} */
@@ -141,12 +147,15 @@ export function followEntries(onMove) {
   function close() {
     if (!current) return;
     saveEntry(current, true);
-    writeSession("last", JSON.stringify({ place: place(), entry: current.entry }));
+    writeSession("last", JSON.stringify({ place: place(), entry: current.entry, at: Date.now() }));
   }
 
-  // An address with no fragment loads the page anew when it is entered again, and loses its state.
+  // An entry loses its state when an address with no fragment is entered again, and when its
+  // address is rewritten while a reload is under way.
   const last = readSession("last");
-  if (!history.state && last?.place === place()) history.replaceState({ entry: last.entry }, "");
+  if (last && !history.state && (last.place === place() || isReloadOfPageClosed(last.at))) {
+    history.replaceState({ entry: last.entry }, "");
+  }
   addEventListener("popstate", check);
   addEventListener("hashchange", check);
   // Firefox fires neither of those when the present address is entered again.

@@ -307,3 +307,29 @@ def test_going_back_shows_no_rows_to_a_later_room(open_tab, client, tmp_path):
     client.wait_for("progress", epoch=epoch + 1)
     client.command("fork")
     assert not client.parts["data"]["table"]["hasRows"]
+
+
+RESEED_ON_LEAVING = """() => addEventListener("beforeunload", () => setTimeout(() => {
+  navigation.addEventListener("currententrychange", () => fetch("healthz"), { once: true });
+  document.querySelector("[data-command=reseed]").click();
+}, 100))"""
+
+
+def test_a_reload_keeps_the_run_though_the_address_is_rewritten_while_it_is_under_way(open_tab):
+    tab = open_tab("layers=3&play=0")
+    tab.press("Step")
+    tab.expect_text("#epoch", "1")
+    held = []
+
+    def hold_until_rewritten(route):
+        held.append(route)
+        if len(held) == 2:
+            for each in held:
+                each.continue_()
+
+    tab.page.route(re.compile("/(healthz)?$"), hold_until_rewritten)
+    tab.page.evaluate(RESEED_ON_LEAVING)
+    tab.page.reload()
+    tab.expect_fragment("layers=3&seed=1")
+    tab.press("Undo")
+    tab.expect_text("#status", "Paused at epoch 1")
