@@ -1,22 +1,19 @@
-"""Where the page's files are, for the server and for recordings."""
+"""Where the page's files are, for the server, for a static site and for recordings."""
 
+import base64
 from functools import cache
-from importlib.metadata import distribution
+from importlib.resources import files
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, select_autoescape
 
+from playground.bundle import bundle
 from playground.palette import scales_as_css
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds static/ and templates/ inside the package; a checkout, beside it.
 ROOT = _PACKAGE if (_PACKAGE / "static").is_dir() else _PACKAGE.parent
 STATIC = ROOT / "static"
-
-# plotly.js comes in the plotly wheel, whose Python we have no need to import.
-_PLOTLY = distribution("plotly")
-PLOTLY_VERSION = _PLOTLY.version
-PLOTLY_SCRIPT = Path(str(_PLOTLY.locate_file("plotly/package_data/plotly.min.js")))
 
 _SHEETS = (
     "base",
@@ -40,13 +37,31 @@ def style() -> str:
 
 
 @cache
+def script(entry: str) -> bytes:
+    return bundle(STATIC, entry).encode()
+
+
+def plotly_script() -> bytes:
+    """plotly.js comes in the plotly wheel."""
+    return (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+
+
+def data_url(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+@cache
+def icon_url() -> str:
+    return data_url("image/svg+xml", (STATIC / "icon.svg").read_bytes())
+
+
+@cache
 def loading_script() -> str:
     return (STATIC / "loading.js").read_text("utf-8")
 
 
 @cache
 def templates() -> Environment:
-    """For use without a server."""
     return Environment(
         loader=FileSystemLoader(ROOT / "templates"),
         autoescape=select_autoescape(),

@@ -1,8 +1,8 @@
-// This is inline, because it has to work when the page's other scripts have failed to load.
+// This is inline, because it has to work when the page's main script has failed to load.
 addEventListener(
   "error",
   ({ target }) => {
-    if (!(target instanceof HTMLScriptElement) || document.querySelector("#retrying")) return;
+    if (!(target instanceof HTMLScriptElement && target.type === "module")) return;
     const notice = document.body.appendChild(document.createElement("p"));
     Object.assign(notice, { id: "retrying", className: "notice", role: "alert" });
     notice.textContent = "Part of the page did not load. Trying again…";

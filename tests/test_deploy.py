@@ -58,7 +58,7 @@ def test_what_the_image_copies_builds_compiles_and_serves_as_compose_sets_it_up(
     ):
         assert "Compiling" not in server.output
         assert urlopen(f"{server.url}static/only-here.txt").read() == b"from the wheel"
-        assert b"/static/panels/diagram/network.js" in urlopen(server.url).read()
+        assert b'src="/main-' in urlopen(server.url).read()
         client.command("open")
         assert "until you delete it" in client.share(short=True)["promise"]
     assert (tmp_path / "links.sqlite").exists()

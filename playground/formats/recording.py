@@ -3,7 +3,6 @@
 import base64
 import gzip
 import html
-import re
 import sys
 import tempfile
 import webbrowser
@@ -14,7 +13,7 @@ from pathlib import Path
 
 from playground.analysis import finish
 from playground.analysis.report import importance
-from playground.assets import PLOTLY_SCRIPT, STATIC, style, templates
+from playground.assets import data_url, icon_url, plotly_script, script, style, templates
 from playground.experiment.playback import Playback
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
@@ -43,22 +42,12 @@ def _packed(data: bytes) -> str:
     return base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
 
 
-def _data_url(kind: str, data: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
-
-
 @cache
 def _renderer() -> dict[str, object]:
-    modules, wanted = {}, ["replay"]
-    while wanted:
-        source = (STATIC / f"{(name := wanted.pop())}.js").read_bytes()
-        modules[name] = _data_url("text/javascript", source)
-        imports = re.findall(r'^import [^;]*from "([^"]+)";', source.decode(), re.MULTILINE)
-        wanted += [each for each in imports if each not in modules]
     return {
-        "modules": modules,
-        "plotly": _packed(PLOTLY_SCRIPT.read_bytes()),
-        "icon_url": _data_url("image/svg+xml", (STATIC / "icon.svg").read_bytes()),
+        "script_url": data_url("text/javascript", script("replay")),
+        "plotly": _packed(plotly_script()),
+        "icon_url": icon_url(),
         "style": style(),
     }
 

@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import mimetypes
 import sys
 from threading import Event
 from time import perf_counter
@@ -17,13 +16,10 @@ from playground.live.host import Host
 from playground.live.session import Session
 from playground.nn.compiled.compiler import compile_elsewhere, is_cached
 from playground.server import guards
-from playground.server.page import page, plotly_script
+from playground.server.page import SCRIPTS, page, prepared_script
 from playground.server.services import Services
 from playground.server.socket import Socket
 from playground.server.stream import SOCKET_OPTIONS, stream
-
-# Some Windows registries call scripts text/plain, which browsers refuse to run as modules.
-mimetypes.add_type("text/javascript", ".js")
 
 _ready = Event()
 
@@ -37,7 +33,8 @@ def warm_up() -> None:
     session.receive('{"type": "open"}')
     session.work()
     session.next_messages()
-    plotly_script(gzipped=True)
+    for name in SCRIPTS:
+        prepared_script(name)
     gc.freeze()  # Numba leaves so many objects that a full collection would stall every page.
     sys.setswitchinterval(0.001)  # How long a busy thread may keep the GIL from the pages.
     _ready.set()

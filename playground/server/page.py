@@ -1,45 +1,50 @@
 """The page and its scripts."""
 
 import gzip
+import hashlib
 import random
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
 
-from flask import Blueprint, Response, abort, current_app, render_template, request, url_for
+from flask import Blueprint, Response, abort, current_app, g, render_template, request, url_for
 
-from playground.assets import PLOTLY_SCRIPT, PLOTLY_VERSION, loading_script, style
-from playground.data.builtin.catalogue import DATASETS
-from playground.data.tables.choices import SEPARATORS
-from playground.experiment.playback import REGIONS, Playback
-from playground.experiment.settings import Settings
-from playground.formats.exports import EXPORTS
-from playground.formats.link import MAX_NOTE, MAX_TITLE
-from playground.live.lessons import LESSONS
-from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
-from playground.server import thumbnails
+from playground import assets
+from playground.page.markup import Preview, render_page
 from playground.server.guards import client_address
 from playground.server.keys import is_id
 from playground.server.links.service import GONE
-from playground.server.links.store import Preview, StoreDownError
+from playground.server.links.store import StoreDownError
 from playground.server.services import Services
 
 page = Blueprint("page", __name__)
-page.app_context_processor(lambda: {"style": style()})
+page.app_context_processor(lambda: {"style": assets.style(), "icon_url": assets.icon_url()})
 
-_USUAL_PREVIEW = Preview(
-    "Neural Playground", "Watch a neural network learn, and reshape it while it does."
-)
+SCRIPTS: dict[str, Callable[[], bytes]] = {"main": partial(assets.script, "main"), "plotly": assets.plotly_script}
+
+
+class _Script(NamedTuple):
+    gzipped: bytes
+    version: str
 
 
 @cache
-def _scripts(root: Path) -> list[str]:
-    return [path.relative_to(root).as_posix() for path in sorted(root.rglob("*.js"))]
+def prepared_script(name: str) -> _Script:
+    source = SCRIPTS[name]()
+    return _Script(gzip.compress(source, compresslevel=6), hashlib.sha256(source).hexdigest()[:12])
 
 
-def _modules() -> dict[str, str]:
-    """The import map: `draw/plot` for `static/draw/plot.js`, and so on."""
-    files = _scripts(Path(str(current_app.static_folder)))
-    return {file.removesuffix(".js"): url_for("static", filename=file) for file in files}
+def _script_url(name: str) -> str:
+    return url_for(".script", name=name, version=prepared_script(name).version)
+
+
+def _compressed(gzipped: bytes, mimetype: str) -> Response:
+    is_accepted = request.accept_encodings["gzip"] > 0
+    response = Response(gzipped if is_accepted else gzip.decompress(gzipped), mimetype=mimetype)
+    response.vary.add("Accept-Encoding")
+    if is_accepted:
+        response.content_encoding = "gzip"
+    return response
 
 
 def _services() -> Services:
@@ -57,48 +62,33 @@ def _apology(status: int, heading: str, text: str) -> Response:
     return response
 
 
-def _playground(
-    preview: Preview, opens: str = "", file: dict[str, str] | None = None
-) -> Response | str:
+def _playground(preview: Preview, opens: str = "", file: dict[str, str] | None = None) -> Response:
     admission = _services().admission
     if not admission.has_capacity(client_address()):
         admission.turn_away()
         return _apology(
             503, "The playground is full", "Sorry! You will be let in when there is room."
         )
-    return render_template(
-        "index.html",
-        preview=preview,
+    html = render_page(
+        preview,
+        _services().hosting.limits.table_mb,
+        root=url_for(".index"),
+        script_url=_script_url("main"),
+        plotly_url=_script_url("plotly"),
+        nonce=g.nonce,
         opens=opens,
         file=file,
-        exports=EXPORTS,
-        separators=SEPARATORS,
-        modules=_modules(),
-        loading=loading_script(),
-        plotly_url=url_for(".plotly", version=PLOTLY_VERSION),
-        settings=Settings.declared() | Playback.declared(),
-        datasets=DATASETS,
-        groups=thumbnails.groups(),
-        thumbnail=thumbnails.thumbnail,
-        regions=REGIONS,
-        lessons=LESSONS,
-        limits={
-            "layers": MAX_HIDDEN_LAYERS,
-            "units": MAX_UNITS,
-            "title": MAX_TITLE,
-            "note": MAX_NOTE,
-            "table": _services().hosting.limits.table_mb,
-        },
     )
+    return _compressed(gzip.compress(html.encode(), compresslevel=5), "text/html")
 
 
 @page.get("/")
-def index() -> Response | str:
-    return _playground(_USUAL_PREVIEW)
+def index() -> Response:
+    return _playground(Preview())
 
 
 @page.get("/s/<id_>")
-def stored_link(id_: str) -> Response | str:
+def stored_link(id_: str) -> Response:
     try:
         preview = _services().links.store.preview(id_) if is_id(id_) else None
     except StoreDownError:
@@ -107,11 +97,11 @@ def stored_link(id_: str) -> Response | str:
 
 
 @page.get("/open/<token>")
-def given_file(token: str) -> Response | str:
+def given_file(token: str) -> Response:
     if token not in _services().files:
         return _apology(404, "No such file", "It belonged to an earlier start of the playground.")
     file = {"name": _services().files[token][0], "url": url_for(".given_bytes", token=token)}
-    return _playground(_USUAL_PREVIEW, file=file)
+    return _playground(Preview(), file=file)
 
 
 @page.get("/open/<token>/bytes")
@@ -122,19 +112,9 @@ def given_bytes(token: str) -> Response:
     )
 
 
-@cache
-def plotly_script(*, gzipped: bool) -> bytes:
-    script = PLOTLY_SCRIPT.read_bytes()
-    return gzip.compress(script, compresslevel=6) if gzipped else script
-
-
-@page.get("/plotly-<version>.js")
-def plotly(version: str) -> Response:
-    gzipped = request.accept_encodings["gzip"] > 0
-    response = Response(plotly_script(gzipped=gzipped), mimetype="text/javascript")
-    response.vary.add("Accept-Encoding")
-    if gzipped:
-        response.content_encoding = "gzip"
-    if version == PLOTLY_VERSION:
+@page.get("/<any(main, plotly):name>-<version>.js")
+def script(name: str, version: str) -> Response:
+    response = _compressed(prepared_script(name).gzipped, "text/javascript")
+    if version == prepared_script(name).version:
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
     return response

@@ -1,8 +1,40 @@
-/** @import { Data, Layout, LayoutAxis, Shape } from "plotly.js" */
+/** @import { LayoutAxis, Shape } from "plotly.js" */
 /** @import { Theme } from "draw/colour" */
+/** @import { Description } from "draw/sketch" */
+
+import { sketch } from "draw/sketch";
 
 // Plotly's own hover goes stale when a figure changes under it, so panels do their own.
 const CONFIG = { staticPlot: true, displayModeBar: false, showSendToCloud: false };
+
+/** On a fast line Plotly is here by this time after the page was asked for, and is waited for. */
+const USUAL_WAIT_MS = 500;
+const RETRY_MS = 4000;
+/** @type {Map<HTMLElement, () => void>} How to draw each sketched figure again. */
+const awaitingPlotly = new Map();
+
+/**
+ * Plotly is large, so figures are sketched until it comes. A failed download is tried again.
+ * @param {() => Promise<string>} locate Gives the script's address.
+ * @returns {Promise<unknown>} The page can start.
+ */
+export function loadPlotly(locate) {
+  async function attempt() {
+    const script = document.createElement("script");
+    try {
+      Object.assign(script, { src: await locate(), fetchPriority: "low" });
+      await new Promise((onload, onerror) => {
+        document.head.append(Object.assign(script, { onload, onerror }));
+      });
+    } catch {
+      script.remove();
+      return void setTimeout(attempt, RETRY_MS * (0.5 + Math.random()));
+    }
+    for (const drawAgain of awaitingPlotly.values()) drawAgain();
+  }
+  const impatience = new Promise((done) => setTimeout(done, USUAL_WAIT_MS - performance.now()));
+  return Promise.race([attempt(), impatience]);
+}
 
 /**
  * Each axis lists its shapes, and `relayout` only ever appends to that list: a megabyte a minute.
@@ -17,22 +49,34 @@ function forgetShapes(element) {
  * A figure that is redrawn whole, which takes several display frames, only when the theme or
  * something in `needs` has changed. Otherwise only its shapes are replaced, which is fast.
  * @param {HTMLElement} element
- * @returns {(theme: Theme, needs: unknown[], shapes: Partial<Shape>[], describe: () => {layout: Partial<Layout>, traces?: Data[]}) => void}
+ * @returns {(theme: Theme, needs: unknown[], shapes: Partial<Shape>[], describe: () => Description) => void}
  */
 export function createFigure(element) {
   /** @type {unknown[]} */
   let drawnFor = [];
   let hadShapes = false;
-  return (theme, needs, shapes, describe) => {
-    /** @type {typeof import("plotly.js")} */
+  const canvas = document.createElement("canvas");
+  /** @type {Description} */
+  let sketched;
+  /** @type {ReturnType<typeof createFigure>} */
+  const draw = (theme, needs, shapes, describe) => {
+    /** @type {typeof import("plotly.js") | undefined} */
     const Plotly = Reflect.get(window, "Plotly");
-    if ([theme, ...needs].every((need, at) => need === drawnFor[at])) {
+    const isSame = [theme, ...needs].every((need, at) => need === drawnFor[at]);
+    drawnFor = [theme, ...needs];
+    if (!Plotly) {
+      if (!isSame) sketched = describe();
+      if (!canvas.isConnected) element.append(canvas);
+      sketch(canvas, theme, sketched, shapes);
+      awaitingPlotly.set(element, () => draw(theme, needs, shapes, describe));
+    } else if (isSame && !canvas.isConnected) {
       if (hadShapes || shapes.length > 0) {
         forgetShapes(element);
         Plotly.relayout(element, { shapes });
       }
     } else {
-      drawnFor = [theme, ...needs];
+      canvas.remove();
+      awaitingPlotly.delete(element);
       const { layout, traces = [] } = describe();
       const plain = {
         paper_bgcolor: "rgba(0,0,0,0)",
@@ -44,6 +88,7 @@ export function createFigure(element) {
     }
     hadShapes = shapes.length > 0;
   };
+  return draw;
 }
 
 /**

@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 from tests.benchmarks.report import Report
 from tests.support import chromium
 from tests.support.server import COMMAND, Server
+from tests.support.slow_link import slow_link
 
 WATCH = """new MutationObserver((_, observer) => {
   if (!(Number(document.querySelector("#epoch")?.textContent) > 0)) return;
@@ -23,21 +24,31 @@ WATCH = """new MutationObserver((_, observer) => {
 PAINTED = "performance.getEntriesByName('first-contentful-paint')[0].startTime"
 
 
+def visit(browser, url):
+    """With an empty cache: the times of the first paint and of learning, and the requests."""
+    with browser.new_context() as context:
+        page, requests = context.new_page(), []
+        for event in "request", "websocket":
+            page.on(event, lambda each: requests.append(each.url))
+        page.add_init_script(WATCH)
+        page.goto(url, wait_until="commit")
+        page.wait_for_function("() => window.trainingAt")
+        times = page.evaluate(f"() => [{PAINTED}, trainingAt]")
+        page.wait_for_selector("#network.js-plotly-plot")
+        return *times, len(requests)
+
+
 def cold_page(report):
-    """The median of five visits, each with an empty cache."""
-    times = []
+    """Each figure is the median of five visits."""
     with Server("--port", "0").ready() as server, sync_playwright() as playwright:
         browser = chromium.launch(playwright)
-        for _ in range(5):
-            with browser.new_context() as context:
-                page = context.new_page()
-                page.add_init_script(WATCH)
-                page.goto(server.url)
-                page.wait_for_function("() => window.trainingAt")
-                times.append(page.evaluate(f"() => [{PAINTED}, trainingAt]"))
-    painted, training = np.median(times, axis=0)
-    report.at_most("first paint", painted, 300, " ms")
-    report.at_most("training on screen", training, 2000, " ms")
+        painted, training, _ = np.median([visit(browser, server.url) for _ in range(5)], axis=0)
+        report.at_most("first paint", painted, 300, " ms")
+        report.at_most("training on screen", training, 2000, " ms")
+        with slow_link(server.port, 0.15, 1.6e6) as url:
+            _, training, requests = np.median([visit(browser, url) for _ in range(5)], axis=0)
+        report.at_most("training on screen, at 1.6 Mbit/s and 150 ms", training, 2000, " ms")
+        report.at_most("requests", requests, 12)
 
 
 def main():

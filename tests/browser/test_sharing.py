@@ -2,7 +2,6 @@ import io
 import re
 from pathlib import Path
 
-import pytest
 import zxingcpp
 from PIL import Image
 from playwright.sync_api import expect
@@ -103,18 +102,6 @@ def test_an_embed_with_the_manuals_sandbox_can_set_a_weight_and_download(open_ta
     with tab.page.expect_download() as download:
         inside.get_by_role("button", name="Saved network").click()
     assert download.value.suggested_filename == "xor-network.nnp"
-
-
-@pytest.mark.parametrize("script", ["**/plotly-*.js", "**/draw/diagram.js"])
-def test_a_script_that_fails_to_load_is_reported_and_tried_again(open_tab, script):
-    tab = open_tab("speed=max")
-    tab.forgive("429", "reading 'react'")
-    tab.page.route(script, lambda route: route.fulfill(status=429))
-    tab.page.reload()
-    tab.expect_text("#retrying", re.compile("did not load"))
-    tab.page.unroute(script)
-    expect(tab.page.locator("#retrying")).to_have_count(0)
-    tab.wait_until_drawn()
 
 
 def test_a_cut_link_is_explained(open_tab):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from playground.data.builtin.catalogue import DATASETS
-from playground.server.thumbnails import thumbnail
+from playground.page.thumbnails import thumbnail
 from tests.support.examples import builtin, play, run_at
 
 MORE = ["parity&bits=4", "parity&bits=5", "parity&bits=6", "xor&fuzzy=1", "digits&fuzzy=1"]

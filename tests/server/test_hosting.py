@@ -60,7 +60,7 @@ def test_a_public_url_makes_a_loopback_server_work_behind_a_tunnel(launch, conne
     root = f"http://127.0.0.1:{server.port}/"
     for url in server.url, root:  # A proxy may or may not take the prefix off.
         page = urlopen(Request(url, headers={"Host": "class.example"})).read().decode()
-        assert 'src="/nn/static/main.js"' in page
+        assert 'src="/nn/main-' in page
         client = connect(url, origin="https://class.example")
         client.command("open")
         assert client.share()["url"].startswith("https://class.example/nn/#link=")

@@ -10,7 +10,8 @@ import sqlalchemy
 
 from playground import InputError
 from playground.formats.link import read_link
-from playground.server.links.store import LinkStore, Preview
+from playground.page.markup import Preview
+from playground.server.links.store import LinkStore
 
 PREVIEW = Preview("'); DROP TABLE playground_links; --", "naïve 🙂")
 

@@ -134,8 +134,9 @@ def test_the_page_answers_to_localhost_only(server):
         urlopen(Request(server.url, headers={"Host": "localhost.rebound.example"}))
 
 
-def test_plotly_is_compressed_and_cached_for_good(server):
-    path = urlopen(server.url).read().decode().split('defer src="/')[1].split('"')[0]
+@pytest.mark.parametrize("attribute", ['"module" src', "data-plotly"])
+def test_scripts_are_compressed_and_cached_for_good(server, attribute):
+    path = urlopen(server.url).read().decode().split(f'{attribute}="/')[1].split('"')[0]
     response = urlopen(Request(server.url + path, headers={"Accept-Encoding": "gzip"}))
     assert "immutable" in response.headers["Cache-Control"]
     assert gzip.decompress(response.read()) == urlopen(server.url + path).read()

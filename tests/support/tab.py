@@ -36,7 +36,7 @@ class Tab:
         return link.input_value()
 
     def wait_until_drawn(self):
-        self.page.wait_for_selector("#network[data-layer-sizes]")
+        self.page.wait_for_selector("#network[data-layer-sizes].js-plotly-plot")
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()

@@ -5,10 +5,11 @@ from functools import partial
 from math import isinf
 
 from playground.errors import InputError
+from playground.page.markup import Preview
 from playground.server.hosting import Hosting
 from playground.server.keys import is_id, next_key, public_id
 from playground.server.limits.token_bucket import TokenBucket
-from playground.server.links.store import LinkStore, Preview
+from playground.server.links.store import LinkStore
 
 GONE = "This link has been deleted, or was not made on this server."
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import wraps
-from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 import platformdirs
 import sqlalchemy as sql
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from playground.errors import InputError
+from playground.page.markup import Preview
 
 log = logging.getLogger("playground")
 
@@ -45,11 +46,6 @@ _DOWN = "The link store is not answering. Try again in a moment."
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Method = Callable[Concatenate["LinkStore", Arguments], Result]
-
-
-class Preview(NamedTuple):
-    title: str
-    description: str
 
 
 class StoreDownError(InputError):
