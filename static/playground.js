@@ -43,9 +43,12 @@ const studies = { tabs, curve, steps, starts, space, landscape };
 const floating = { export: exports, editor, matrices, caption, room, share, upload, notice };
 const panels = { ...wholePage, ...diagram, ...results, ...studies, ...floating };
 
-/** @param {import("sources/live").OpenChannel} openChannel */
-export function startPlayground(openChannel) {
-  const store = startPage((store) => connect(store, openChannel), panels);
+/**
+ * @param {import("sources/live").OpenChannel} openChannel
+ * @param {Record<string, import("types").Mount>} [morePanels]
+ */
+export function startPlayground(openChannel, morePanels = {}) {
+  const store = startPage((store) => connect(store, openChannel), { ...panels, ...morePanels });
   store.watch(["connection", "tab"], ({ connection, tab }) => {
     for (const controls of document.querySelectorAll("fieldset.online, fieldset.live")) {
       const cannotSteer = Boolean(tab.watching) && controls.matches(".live");

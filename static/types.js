@@ -19,8 +19,8 @@
  * @property {{part: import("draw/parts").Part, at: import("draw/dom").Pointer} | null} picked
  * @property {{layer: number}} openLayer
  * @property {"connecting" | "online" | "stalled" | "offline" | "full" | "resting"} connection
- * @property {{fraction: number, isAwaited: boolean, hasFailed?: boolean} | null} loading On a static
- *   site, how much of Python has come, and whether something that was asked for waits for it.
+ * @property {{fraction: number, isAwaited: boolean, failure?: "download" | "start"} | null} loading
+ *   On a static site, how much of Python has come, and whether something that was asked for waits for it.
  * @property {boolean} settled No command awaits its answer, so controls may follow the frame.
  * @property {string[]} problems
  * @property {import("draw/colour").Theme} theme

@@ -1,4 +1,4 @@
-"""The flags of `train` and `predict`. Nothing heavy is imported, so `--help` answers at once."""
+"""The flags of `train`, `predict` and `site`. Nothing heavy is imported, so `--help` is quick."""
 
 import argparse
 from collections.abc import Callable
@@ -98,4 +98,18 @@ def predict_parser() -> Parser:
     parser.add_argument("--out", metavar="FILE", help="where to write the CSV (default: print it)")
     _add_force(parser)
     _add_reading(parser)
+    return parser
+
+
+def site_parser() -> Parser:
+    parser = Parser(
+        prog="playground site",
+        description="Write the playground as static files. It then runs in each visitor's browser.",
+    )
+    parser.add_argument("folder", metavar="FOLDER", help="where to write the files")
+    parser.add_argument(
+        "--open", metavar="FILE_OR_LINK", help="a saved network or a link for visitors to see first"
+    )
+    text = "replace an index.html that is not the playground's own earlier output"
+    parser.add_argument("--force", action="store_true", help=text)
     return parser

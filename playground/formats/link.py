@@ -20,6 +20,8 @@ from playground.packing import pack, unpack
 
 MAX_URL_LENGTH = 1999
 """Chat apps and mail programs pass this much on whole."""
+MAX_LONG_URL_LENGTH = 64_000
+"""Browsers open this much. Such a link is made only where none can be stored."""
 MAX_TITLE, MAX_NOTE = 100, 2000
 
 _MAGIC = b"NNPL"
@@ -78,9 +80,9 @@ def write_inline(
 
 
 def read_inline(text: str) -> Link:
-    if len(text) > MAX_URL_LENGTH:
+    if len(text) > MAX_LONG_URL_LENGTH:
         raise InputError(
-            f"This link has {len(text):,} characters; none has over {MAX_URL_LENGTH:,}."
+            f"This link has {len(text):,} characters; none has over {MAX_LONG_URL_LENGTH:,}."
         )
     try:
         data = base64.urlsafe_b64decode(text + "==")

@@ -1,4 +1,7 @@
-"""A network as ONNX, with its table's scaling, gaps and categories built in."""
+"""A network as ONNX, with its table's scaling, gaps and categories built in.
+
+It uses only the format's messages, since the rest of the `onnx` package cannot run in a browser.
+"""
 
 import json
 import re
@@ -6,18 +9,18 @@ from typing import Any
 from unicodedata import normalize
 
 import numpy as np
-from numpy.typing import ArrayLike
-from onnx import TensorProto, helper, numpy_helper
+from numpy.typing import ArrayLike, NDArray
+from onnx import AttributeProto, ModelProto, TensorProto
 
 from playground.data.encoding import CYCLE_DAYS, Categories, Encoding, Numbers
 from playground.data.features import FEATURES
-from playground.data.tables.encoder import has_lookalikes
 from playground.data.tasks import BINARY, REGRESSION
-from playground.formats.source import ExportSource
+from playground.formats.source import ExportSource, has_lookalikes
 from playground.nn.activations import ACTIVATIONS
 
 _OPSET, _IR_VERSION = 20, 9  # The first to have RegexFullMatch.
 _FLOAT, _DOUBLE, _STRING = TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.STRING
+_KINDS = {"float32": _FLOAT, "float64": _DOUBLE, "int64": TensorProto.INT64}
 _SPACE = r"[\s\pZ]"
 _FORM = (
     "numbers: give each without its unit, a date as days since 1970-01-01, a time of day as a "
@@ -27,30 +30,49 @@ _FORM = (
 )
 
 
+def _describe(value: Any, kind: int, *width: int) -> None:
+    tensor = value.type.tensor_type
+    tensor.elem_type = kind
+    tensor.shape.dim.add(dim_param="rows")
+    for size in width:
+        tensor.shape.dim.add(dim_value=size)
+
+
 class _Graph:
     def __init__(self) -> None:
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-        self.inputs: list[Any] = []
-        self.outputs: list[Any] = []
+        self.model = ModelProto(ir_version=_IR_VERSION, producer_name="nn-playground")
+        self.model.opset_import.add(domain="", version=_OPSET)
+        self._graph = self.model.graph
+        self._graph.name = "network"
 
     def constant(self, values: ArrayLike, kind: type = np.float64, name: str = "") -> str:
-        name = name or f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.array(values, kind), name))
-        return name
+        array: NDArray[Any] = np.array(values, kind)
+        constants = self._graph.initializer
+        tensor = constants.add(name=name or f"constant_{len(constants)}", dims=array.shape)
+        if kind is object:
+            tensor.data_type = _STRING
+            tensor.string_data.extend(text.encode() for text in array)
+        else:
+            tensor.data_type, tensor.raw_data = _KINDS[array.dtype.name], array.tobytes()
+        return str(tensor.name)
 
-    def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"{operator.lower()}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
+    def add(self, operator: str, *inputs: str, **attributes: int | str) -> str:
+        name = f"{operator.lower()}_{len(self._graph.node)}"
+        node = self._graph.node.add(op_type=operator, input=inputs, output=[name], name=name)
+        for key, value in sorted(attributes.items()):
+            if isinstance(value, str):
+                node.attribute.add(name=key, type=AttributeProto.STRING, s=value.encode())
+            else:
+                node.attribute.add(name=key, type=AttributeProto.INT, i=value)
         return name
 
     def take(self, name: str, kind: int, width: int) -> str:
-        self.inputs.append(helper.make_tensor_value_info(name, kind, ["rows", width]))
+        _describe(self._graph.input.add(name=name), kind, width)
         return name
 
     def give(self, name: str, value: str, kind: int, *width: int) -> None:
-        self.nodes.append(helper.make_node("Identity", [value], [name], name))
-        self.outputs.append(helper.make_tensor_value_info(name, kind, ["rows", *width]))
+        self._graph.node.add(op_type="Identity", input=[value], output=[name], name=name)
+        _describe(self._graph.output.add(name=name), kind, *width)
 
     def columns(self, table: str, places: ArrayLike) -> str:
         return self.add("Gather", table, self.constant(places, np.int64), axis=1)
@@ -179,19 +201,15 @@ def write(source: ExportSource) -> bytes:
             signal = graph.add(operator, *operands)
     _give_answers(graph, signal, encoding)
 
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "network", graph.inputs, graph.outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        ir_version=_IR_VERSION,
-        producer_name="nn-playground",
-    )
+    model = graph.model
     about = {
         each.name: [
             it.name for it in encoding.inputs if _is_text(it) == (each.name == "categories")
         ]
-        for each in graph.inputs
+        for each in model.graph.input
     }
     about |= {"targets": [each.name for each in encoding.targets], "classes": [*encoding.classes]}
     model.doc_string = _FORM if encoding.origin else ""
-    helper.set_model_props(model, {key: json.dumps(names) for key, names in about.items()})
+    for key, names in about.items():
+        model.metadata_props.add(key=key, value=json.dumps(names))
     return bytes(model.SerializeToString())

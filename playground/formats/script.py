@@ -9,9 +9,8 @@ from inspect import getsource
 from playground.assets import templates
 from playground.data.encoding import CYCLE_DAYS, Categories, Numbers, date_text
 from playground.data.features import FEATURES
-from playground.data.tables.encoder import has_lookalikes
 from playground.experiment.assembly import loss_of
-from playground.formats.source import ExportSource
+from playground.formats.source import ExportSource, has_lookalikes
 from playground.nn import reference
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.compiled.memory import Floats

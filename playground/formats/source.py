@@ -3,13 +3,25 @@
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, Self
+from unicodedata import normalize
 
-from playground.data.encoding import Encoding
+from playground.data.encoding import Categories, Column, Encoding
 from playground.experiment.checkpoints import CheckpointLog
 from playground.experiment.playback import Playback
 from playground.experiment.run import Run
 from playground.formats.link import Caption
 from playground.nn.model import Layer
+
+
+def has_lookalikes(column: Column) -> bool:
+    """The table reader decides, but it needs Polars. Labels with different letters spare that."""
+    labels = column.values if isinstance(column, Categories) else ()
+    letters = {"".join(filter(str.isalnum, normalize("NFKC", it).casefold())) for it in labels}
+    if len(letters) == len(labels):
+        return False
+    from playground.data.tables import encoder
+
+    return encoder.has_lookalikes(column)
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,15 @@ from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.experiment.history import Budget
 from playground.frames import Packets
+from playground.reach import Reach
 from playground.views.view import check_drawable
 
 Result = TypeVar("Result")
 Wait = Callable[[], Any]
 Presence = Literal["live", "away", "ended"]
+
+NO_TABLES = "Tables of your own need the playground installed on a computer."
+NO_ROOMS = "Rooms need the playground installed on a computer or a server."
 
 
 class FullError(Exception):
@@ -27,7 +31,7 @@ class Site(NamedTuple):
     """The address that others should be given, ending in a slash, and who can open it."""
 
     url: str = "http://localhost/"
-    reach: Literal["computer", "network", "anyone"] = "computer"
+    reach: Reach = "computer"
 
 
 class Links(Protocol):
@@ -89,6 +93,9 @@ class Host:
     site: Site = field(default_factory=Site)
     budget: Budget = field(default_factory=Budget)
     table_limits: TableLimits = field(default_factory=TableLimits)
+    reads_tables: bool = True
+    stores_links: bool = True
+    """If not, a run that is too large for a short link gets a long one."""
 
     def reserve(self, purpose: str, size: int) -> None:
         """Claim memory for a purpose, in place of its earlier claim, or raise a FullError."""
@@ -115,4 +122,4 @@ class Host:
 
     @property
     def rooms(self) -> Rooms:
-        raise InputError("Only a playground that runs on a server has rooms.")
+        raise InputError(NO_ROOMS)

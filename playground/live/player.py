@@ -22,7 +22,7 @@ from playground.formats.archive import ArchiveWriter
 from playground.formats.snapshot import MAX_SNAPSHOT_BYTES
 from playground.frames import Packets, packet
 from playground.live.framer import Framer
-from playground.live.host import Host
+from playground.live.host import NO_TABLES, Host
 from playground.live.jobs import Jobs
 from playground.live.pacing import Pacer
 from playground.views import parts
@@ -148,6 +148,8 @@ class Player:
         """Follow a typed row of one's own table through the network."""
         if not (own := self.run.own_data):
             raise InputError("Only a table of your own has columns to fill in.")
+        if cells and not self._host.reads_tables:
+            raise InputError(NO_TABLES)
 
         def read() -> tuple[float, ...]:
             from playground.data.tables.inputs import typed_inputs  # Polars is slow to load.

@@ -2,19 +2,28 @@
 
 from html import escape
 
-import segno
-
 from playground.errors import InputError
 from playground.experiment.commands import Play
 from playground.experiment.playback import Playback
 from playground.experiment.run import Run
-from playground.formats.link import MAX_URL_LENGTH, Caption, write_inline, write_link
+from playground.formats.link import (
+    MAX_LONG_URL_LENGTH,
+    MAX_URL_LENGTH,
+    Caption,
+    write_inline,
+    write_link,
+)
 from playground.formats.snapshot import check_rows_fit
 from playground.frames import SharedLink
 from playground.live.host import Host
 from playground.live.protocol import Share
 from playground.views.verdict import summary
 
+_INSIDE = "The whole run is inside this link, so it needs no storage."
+_LONG = (
+    "The whole run is inside this link, which is so long that a chat app may cut it. "
+    "Put it in a document, or send the run as a file."
+)
 _EMBED = (
     '<iframe src="{}" title="{}" '
     'width="1100" height="720" style="border: 0; max-width: 100%"></iframe>'
@@ -22,6 +31,8 @@ _EMBED = (
 
 
 def qr_code(url: str) -> str:
+    import segno  # A static site makes no QR codes, and starts sooner without it.
+
     return str(segno.make(url, micro=False).svg_data_uri(border=3, light="#fff", omitsize=True))
 
 
@@ -44,11 +55,12 @@ def share(request: Share, run: Run, playback: Playback, host: Host) -> SharedLin
         embed, name = _EMBED.format(escape(url), escape(title)), caption.title or summary(run)
         return {"url": url, "title": name, "embed": embed, "promise": promise, "hasRows": with_rows}
 
-    room = MAX_URL_LENGTH - len(start)
-    if not request.short and (
-        text := write_inline(run, caption, playback, room, with_rows=with_rows)
-    ):
-        return shared(start + text, "The whole run is inside this link, so it needs no storage.")
+    lengths = {} if request.short else {MAX_URL_LENGTH: _INSIDE}
+    if not host.stores_links:
+        lengths = {MAX_URL_LENGTH: _INSIDE, MAX_LONG_URL_LENGTH: _LONG}
+    for length, promise in lengths.items():
+        if text := write_inline(run, caption, playback, length - len(start), with_rows=with_rows):
+            return shared(start + text, promise)
     body = write_link(run, caption, playback, with_rows=with_rows)
     id_, key = host.links.put(request.key, body, title, caption.note[:300] or summary(run))
     url = f"{host.site.url}s/{id_}"

@@ -14,7 +14,7 @@ from playground.experiment.run import Run
 from playground.experiment.state import RunState
 from playground.formats.address import Address, parse_address
 from playground.formats.archive import read_archive
-from playground.formats.link import Caption, read_inline, read_link
+from playground.formats.link import MAX_LONG_URL_LENGTH, Caption, read_inline, read_link
 from playground.formats.snapshot import check_rows_fit, restore
 from playground.formats.source import ExportSource
 from playground.frames import Invitation, Packets, TabContext, TabState, packet
@@ -249,7 +249,8 @@ class Tab:
         if message.rewound_to is not None:
             player.show_after(partial(player.history.rewind, message.rewound_to))
         is_link = message.address.partition("=")[0] in _LINK_KINDS
-        self._use_player(player, message.context, message.address[:2000] if is_link else None)
+        link = message.address[:MAX_LONG_URL_LENGTH] if is_link else None
+        self._use_player(player, message.context, link)
         self.membership.present(message.context.presents, self._room_packets)
         self.membership.rows_of = message.context.presents_rows_of
         return problems

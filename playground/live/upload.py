@@ -29,7 +29,7 @@ from playground.experiment.run import Run
 from playground.formats.snapshot import is_snapshot
 from playground.frames import packet
 from playground.live.background import BackgroundTask
-from playground.live.host import FullError, Host
+from playground.live.host import NO_TABLES, FullError, Host
 from playground.live.outbox import Outbox
 from playground.live.protocol import Announce
 from playground.live.tab import Tab
@@ -87,7 +87,8 @@ class Upload:
         except (InputError, FullError) as error:
             self._show("failed", problem=str(error))
             return
-        if _READER not in sys.modules:  # It loads while the file is on its way.
+        # The reader loads while the file is on its way.
+        if self._host.reads_tables and _READER not in sys.modules:
             self._host.submit(partial(import_module, _READER))
         self.receive(b"")
 
@@ -172,6 +173,9 @@ class Upload:
             self.discard()
             self._show("used")
             return
+        if not self._host.reads_tables:
+            self._data = b""
+            raise InputError(NO_TABLES)
         if self._data.startswith((GZIP, PARQUET)):
             stated = int.from_bytes(self._data[-4:], "little") if self._data[:2] == GZIP else 0
             unpacked = max(stated, _USUAL_COMPRESSION * len(self._data))

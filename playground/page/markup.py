@@ -9,6 +9,7 @@ from playground.experiment.playback import REGIONS, Playback
 from playground.experiment.settings import Settings
 from playground.formats.exports import EXPORTS
 from playground.formats.link import MAX_NOTE, MAX_TITLE
+from playground.live.host import NO_ROOMS, NO_TABLES
 from playground.live.lessons import LESSONS
 from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
 from playground.page import thumbnails
@@ -36,6 +37,8 @@ def render_page(preview: Preview, table_mb: float, **more: object) -> str:
         "thumbnail": thumbnails.thumbnail,
         "regions": REGIONS,
         "lessons": LESSONS,
+        "no_rooms": NO_ROOMS,
+        "no_tables": NO_TABLES,
         "limits": {
             "layers": MAX_HIDDEN_LAYERS,
             "units": MAX_UNITS,

@@ -11,7 +11,8 @@ from flask import Flask, Response, abort, g, request
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from playground.live.host import Site
-from playground.server.hosting import Hosting, is_loopback
+from playground.reach import is_loopback, reach_of
+from playground.server.hosting import Hosting
 
 # Plotly styles its elements inline. With no `frame-ancestors`, any page may embed this one.
 _POLICY = (
@@ -58,13 +59,7 @@ def site(hosting: Hosting, network_url: str | None) -> Site:
         # The browser knows whether it came by https, even where a proxy does not pass that on.
         scheme = "https" if request.is_secure else "http"
         url = f"{request.origin or f'{scheme}://{request.host}'}{request.script_root}/"
-    name = urlsplit(url).hostname or ""
-    if is_loopback(name):
-        return Site(url, "computer")
-    is_private = name.endswith(".local") or "." not in name.replace(":", ".")
-    with suppress(ValueError):
-        is_private = not ip_address(name).is_global
-    return Site(url, "network" if is_private else "anyone")
+    return Site(url, reach_of(url))
 
 
 def install(app: Flask, hosting: Hosting) -> None:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from ipaddress import ip_address
 from math import inf
 from urllib.parse import urlsplit
 
 from playground.errors import InputError, refusal
+from playground.reach import is_loopback
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,6 @@ PUBLIC_LIMITS = Limits(
     table_mb=10,
     cpu=0.95,
 )
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
 
 
 @dataclass(frozen=True)

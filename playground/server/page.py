@@ -20,7 +20,10 @@ from playground.server.services import Services
 page = Blueprint("page", __name__)
 page.app_context_processor(lambda: {"style": assets.style(), "icon_url": assets.icon_url()})
 
-SCRIPTS: dict[str, Callable[[], bytes]] = {"main": partial(assets.script, "main"), "plotly": assets.plotly_script}
+SCRIPTS: dict[str, Callable[[], bytes]] = {
+    "main": partial(assets.script, "main"),
+    "plotly": assets.plotly_script,
+}
 
 
 class _Script(NamedTuple):

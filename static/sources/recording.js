@@ -5,6 +5,20 @@ import { readFrame } from "sources/frame";
 const WHOLE_MS = 7000;
 
 /**
+ * Of the layouts that were recorded, the one that has to be stretched the least.
+ * @param {Record<string, any>} parts
+ * @param {{width: number, height: number}} area
+ * @returns {State["layout"]}
+ */
+export function nearestLayout(parts, area) {
+  /** @type {(layout: State["layout"]) => number} */
+  const stretch = ({ width, height }) =>
+    Math.abs(Math.log(width / area.width)) + Math.abs(Math.log(height / area.height));
+  const layouts = Object.entries(parts).filter(([name]) => name.startsWith("layout"));
+  return layouts.map(([, part]) => part).sort((a, b) => stretch(a) - stretch(b))[0];
+}
+
+/**
  * The recorded source: it plays frames, and answers the few commands that need no server.
  * @param {Store} store
  * @param {ArrayBuffer} bytes What holds throughout, and then each frame.
@@ -19,15 +33,7 @@ export function replay(store, bytes, ends) {
   let unit = [];
   let area = { width: 1, height: 1 };
 
-  /** Of the layouts that were recorded, the one that has to be stretched the least. */
-  function layout() {
-    /** @type {(layout: State["layout"]) => number} */
-    const stretch = ({ width, height }) =>
-      Math.abs(Math.log(width / area.width)) + Math.abs(Math.log(height / area.height));
-    const parts = Object.entries(frames[Math.floor(place)]);
-    const layouts = parts.filter(([name]) => name.startsWith("layout")).map(([, part]) => part);
-    return layouts.sort((a, b) => stretch(a) - stretch(b))[0];
-  }
+  const layout = () => nearestLayout(frames[Math.floor(place)], area);
 
   /** A unit's map, which is the small one, since only a server can draw it finer. */
   function focus() {

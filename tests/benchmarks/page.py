@@ -59,6 +59,7 @@ def open_training(browser, url, layers, more=""):
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     page.goto(f"{url}#data=xor-cloud&layers={layers}&stop=never&play=1{more}")
     page.wait_for_function("() => Number(document.querySelector('#epoch').textContent) > 60")
+    page.wait_for_selector("#network.js-plotly-plot")
     return page
 
 

@@ -25,10 +25,14 @@ def _installed(playwright):
     return next((path for path in found if path and Path(path).exists()), None)
 
 
-def launch(playwright):
+def path(playwright):
     with FileLock(Path(tempfile.gettempdir(), f"nn-playground-{getpass.getuser()}.lock")):
         if not _installed(playwright):  # Tests run in several processes, and one download will do.
             subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
-    path = _installed(playwright)
-    assert path, "These tests need a Chromium. Install one, or give its path in $CHROMIUM."
-    return playwright.chromium.launch(executable_path=path)
+    found = _installed(playwright)
+    assert found, "These tests need a Chromium. Install one, or give its path in $CHROMIUM."
+    return found
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=path(playwright))

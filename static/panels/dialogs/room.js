@@ -34,7 +34,7 @@ export function mount(element, store, send) {
     if (settled) withRows.checked = Boolean(tab.showsRows);
   });
   present.addEventListener("click", () => {
-    invite();
+    if (!document.body.dataset.site) invite();
     open();
   });
   end.addEventListener("click", () => {

@@ -1,0 +1,1 @@
+"""The playground as static files: what builds them, and what then runs in the browser."""
