@@ -1,6 +1,7 @@
 import signal
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,7 @@ from playground import cli
 from tests.support import chromium
 from tests.support.client import Client
 from tests.support.server import Server
+from tests.support.static_host import static_host
 from tests.support.tab import Tab
 from tests.support.tables import fruit, write
 
@@ -19,9 +21,30 @@ settings.load_profile("seeded")
 expect.set_options(timeout=30_000)
 
 
+def pytest_addoption(parser):
+    text = "run the browser tests, and tests/site, on a folder that `playground site` has written"
+    parser.addoption("--site", type=Path, metavar="FOLDER", help=text)
+
+
 def pytest_itemcollected(item):
-    if {"server", "launch", "browser"} & set(item.fixturenames):
+    needs = {*item.fixturenames, *(marker.name for marker in item.iter_markers())}
+    if {"server", "launch", "browser", "site"} & needs:
         item.add_marker("slow")
+    if item.config.option.site and {"launch", "server_only"} & needs:
+        item.add_marker(pytest.mark.skip(reason="A static site has no server."))
+    if not item.config.option.site and "site" in needs:
+        item.add_marker(pytest.mark.skip(reason="This needs --site."))
+
+
+@pytest.fixture(scope="session")
+def site(pytestconfig):
+    with static_host(pytestconfig.option.site.resolve()) as host:
+        yield host
+
+
+@pytest.fixture(scope="session")
+def page_url(request):
+    return request.getfixturevalue("site" if request.config.option.site else "server").url
 
 
 @pytest.fixture(scope="session")
@@ -63,11 +86,11 @@ def browser():
 
 
 @pytest.fixture
-def open_tab(browser, server):
+def open_tab(browser, page_url):
     """Opens a tab at a fragment. The test fails if the tab logs an error or leaves the origin."""
     tabs = []
 
-    def open_(fragment="", *, url=server.url, **options):
+    def open_(fragment="", *, url=page_url, **options):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
         tabs.append(Tab(context.new_page(), url, fragment))
         return tabs[-1]

@@ -7,8 +7,6 @@ import { sketch } from "draw/sketch";
 // Plotly's own hover goes stale when a figure changes under it, so panels do their own.
 const CONFIG = { staticPlot: true, displayModeBar: false, showSendToCloud: false };
 
-/** On a fast line Plotly is here by this time after the page was asked for, and is waited for. */
-const USUAL_WAIT_MS = 500;
 const RETRY_MS = 4000;
 /** @type {Map<HTMLElement, () => void>} How to draw each sketched figure again. */
 const awaitingPlotly = new Map();
@@ -16,24 +14,20 @@ const awaitingPlotly = new Map();
 /**
  * Plotly is large, so figures are sketched until it comes. A failed download is tried again.
  * @param {() => Promise<string>} locate Gives the script's address.
- * @returns {Promise<unknown>} The page can start.
+ * @returns {Promise<void>} The first attempt is over.
  */
-export function loadPlotly(locate) {
-  async function attempt() {
-    const script = document.createElement("script");
-    try {
-      Object.assign(script, { src: await locate(), fetchPriority: "low" });
-      await new Promise((onload, onerror) => {
-        document.head.append(Object.assign(script, { onload, onerror }));
-      });
-    } catch {
-      script.remove();
-      return void setTimeout(attempt, RETRY_MS * (0.5 + Math.random()));
-    }
-    for (const drawAgain of awaitingPlotly.values()) drawAgain();
+export async function loadPlotly(locate) {
+  const script = document.createElement("script");
+  try {
+    Object.assign(script, { src: await locate(), fetchPriority: "low" });
+    await new Promise((onload, onerror) => {
+      document.head.append(Object.assign(script, { onload, onerror }));
+    });
+  } catch {
+    script.remove();
+    return void setTimeout(loadPlotly, RETRY_MS * (0.5 + Math.random()), locate);
   }
-  const impatience = new Promise((done) => setTimeout(done, USUAL_WAIT_MS - performance.now()));
-  return Promise.race([attempt(), impatience]);
+  for (const drawAgain of awaitingPlotly.values()) drawAgain();
 }
 
 /**

@@ -59,7 +59,16 @@ export function sketch(canvas, theme, { layout, traces = [] }, shapes) {
   }
 
   for (const [x, text] of ticksOf(xaxis)) write(text, place(x, 0).x, height - b + 12, "center");
-  for (const [y, text] of ticksOf(yaxis)) write(text, l - 5, place(0, y).y, "right");
+  for (const [value, text] of ticksOf(yaxis)) {
+    const { y } = place(0, value);
+    write(text, l - 6, y, "right");
+    const isRuled = yaxis.showgrid && value !== bottom && value !== top;
+    if (isRuled) paint(new Path2D(`M${l},${y}H${width - r}`), null, yaxis.gridcolor, 1);
+  }
+  write(unescaped(xaxis.title?.text ?? ""), (l + width - r) / 2, height - 7, "center", 13);
+  context.rotate(-Math.PI / 2);
+  write(unescaped(yaxis.title?.text ?? ""), (b - t - height) / 2, 8, "center", 13);
+  context.rotate(Math.PI / 2);
   for (const { text, x, y, xanchor, font } of layout.annotations ?? []) {
     write(unescaped(text), place(x, y).x, place(x, y).y, xanchor, font?.size);
   }
@@ -73,12 +82,19 @@ export function sketch(canvas, theme, { layout, traces = [] }, shapes) {
         write(pick(text, at), centre.x, centre.y, "center", 12, theme.paper);
     }
   }
-  for (const { type, path, x0, y0, x1, y1, fillcolor, line, opacity = 1 } of shapes) {
-    if (type === "circle") continue;
+  for (const { type, path, x0, y0, x1, y1, fillcolor, line, opacity = 1, ...dot } of shapes) {
     const placed = new Path2D();
-    placed.addPath(new Path2D(path ?? `M${x0},${y0}L${x1},${y1}`), toPixels);
+    if (type === "circle") {
+      const [x, y] = [
+        Number(dot.xanchor) * (width - l - r),
+        Number(dot.yanchor) * (height - t - b),
+      ];
+      placed.arc(l + x, height - b - y, Number(x1), 0, 2 * Math.PI);
+    } else placed.addPath(new Path2D(path ?? `M${x0},${y0}L${x1},${y1}`), toPixels);
+    context.setLineDash(line?.dash ? [3, 3] : []);
     context.globalAlpha = opacity;
     paint(placed, fillcolor, line?.color, line?.width);
   }
   context.globalAlpha = 1;
+  context.setLineDash([]);
 }

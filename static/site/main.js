@@ -7,24 +7,25 @@ import { download } from "site/download";
 import { readFrame } from "sources/frame";
 import { loadPython } from "sources/worker";
 
-const FAST_LINE_MS = 400;
-
 const { opens = "", plotly = "", site: described = "" } = document.body.dataset;
 /** @type {import("sources/worker").Site} */
 const site = JSON.parse(described);
 if (opens && !location.hash && !history.state) history.replaceState(null, "", `#${opens}`);
+const isOpening = location.hash.slice(1) === opens && !history.state;
 
+const python = loadPython(site);
 // Without the recording, the page only has longer to wait.
 const recording = await download(site.opening).then(
   (bytes) => ({ ...readFrame(bytes).opening, address: opens }),
   () => null,
 );
-const python = loadPython(site, recording);
+startPlayground((listener) => python.openChannel(listener, recording), { loading });
 
-// Plotly holds up the page as it starts, so it comes before the recording or else after Python.
-const isLineFast = performance.now() < FAST_LINE_MS;
-await loadPlotly(async () => {
-  if (!isLineFast) await python.ready;
+// Plotly holds up the page for a moment as it starts, so it waits until the opening has played.
+if (isOpening && recording) {
+  const seconds = recording.ends.length / recording.framesPerSecond;
+  await Promise.all([python.ready, new Promise((done) => setTimeout(done, 1000 * seconds + 500))]);
+}
+loadPlotly(async () => {
   return URL.createObjectURL(new Blob([await download(plotly)], { type: "text/javascript" }));
 });
-startPlayground(python.openChannel, { loading });

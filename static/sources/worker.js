@@ -51,9 +51,8 @@ function stop(worker) {
 /**
  * Python begins to load at once, before the page opens its channel.
  * @param {Site} site
- * @param {Parameters<typeof standIn>[0]} recording
  */
-export function loadPython(site, recording) {
+export function loadPython(site) {
   /** @type {Loading} */
   let loading = { fraction: 0, isAwaited: false };
   /** @type {import("sources/live").Listener | undefined} */
@@ -65,8 +64,12 @@ export function loadPython(site, recording) {
   }
   let ready = launch(site, report);
 
-  /** @type {import("sources/live").OpenChannel} */
-  const openChannel = (listener) => {
+  /**
+   * @param {import("sources/live").Listener} listener
+   * @param {Parameters<typeof standIn>[0]} recording
+   * @returns {import("sources/live").Channel}
+   */
+  function openChannel(listener, recording) {
     page = listener;
     report({ isAwaited: false });
     const opening = standIn(recording, listener.heard, () => report({ isAwaited: true }));
@@ -105,6 +108,6 @@ export function loadPython(site, recording) {
       ready.then(goLive);
     });
     return { isOpen: () => isOpen, send: (message) => send(message) };
-  };
+  }
   return { ready, openChannel };
 }

@@ -37,6 +37,7 @@ class Tab:
 
     def wait_until_drawn(self):
         self.page.wait_for_selector("#network[data-layer-sizes].js-plotly-plot")
+        self.page.wait_for_selector("#loading", state="hidden")  # A static site is now live.
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _FOLDER = Path(__file__).parent
+# NumPy's C interface fixes where an array keeps its data's address. `array.ctypes` is much slower.
+_word_at, _DATA_POINTER = ctypes.c_size_t.from_address, object.__basicsize__
 
 
 def _flatten(values: tuple[Any, ...], numbers: list[Any], arrays: list[NDArray[Any]]) -> None:
@@ -20,7 +22,7 @@ def _flatten(values: tuple[Any, ...], numbers: list[Any], arrays: list[NDArray[A
     for value in values:
         if isinstance(value, np.ndarray):
             arrays.append(value)
-            address = value.ctypes.data
+            address = _word_at(id(value) + _DATA_POINTER).value
             numbers += 0, 0, value.size, value.itemsize, address, *value.shape, *value.strides
         elif isinstance(value, tuple):
             _flatten(value, numbers, arrays)

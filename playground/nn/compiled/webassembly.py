@@ -61,9 +61,9 @@ def _compile(name: str, kernel: Any, machine: Any) -> tuple[bytes, dict[str, Any
     for value in *module.functions, *module.global_variables:
         if not value.is_declaration and value.name != name:
             value.linkage = "internal"
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_global_dead_code_eliminate_pass()  # Numba's wrapper for CPython goes.
-    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    # Among other things, this removes Numba's wrapper for CPython.
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes.getModulePassManager().run(module, passes)
     returns = "double" if isinstance(compiled.signature.return_type, types.Float) else "i64"
     return machine.emit_object(module), {
         "record": "<" + "".join("d" if kind == "double" else "q" for kind in [returns, *kinds[1:]]),
