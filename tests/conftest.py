@@ -8,7 +8,7 @@ from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
 from playground import cli
-from tests.support import chromium
+from tests.support import chromium, firefox
 from tests.support.client import Client
 from tests.support.server import Server
 from tests.support.static_host import static_host
@@ -24,6 +24,7 @@ expect.set_options(timeout=30_000)
 def pytest_addoption(parser):
     text = "run the browser tests, and tests/site, on a folder that `playground site` has written"
     parser.addoption("--site", type=Path, metavar="FOLDER", help=text)
+    parser.addoption("--firefox", action="store_true", help="use Firefox, and not Chromium")
 
 
 def pytest_itemcollected(item):
@@ -32,6 +33,8 @@ def pytest_itemcollected(item):
         item.add_marker("slow")
     if item.config.option.site and {"launch", "server_only"} & needs:
         item.add_marker(pytest.mark.skip(reason="A static site has no server."))
+    if item.config.option.firefox and "chromium_only" in needs:
+        item.add_marker(pytest.mark.skip(reason="Playwright cannot do this in Firefox."))
     if not item.config.option.site and "site" in needs:
         item.add_marker(pytest.mark.skip(reason="This needs --site."))
 
@@ -80,9 +83,9 @@ def client(server, connect):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(pytestconfig):
     with sync_playwright() as playwright:
-        yield chromium.launch(playwright)
+        yield (firefox if pytestconfig.option.firefox else chromium).launch(playwright)
 
 
 @pytest.fixture
@@ -90,9 +93,9 @@ def open_tab(browser, page_url):
     """Opens a tab at a fragment. The test fails if the tab logs an error or leaves the origin."""
     tabs = []
 
-    def open_(fragment="", *, url=page_url, **options):
+    def open_(fragment="", *, url=page_url, waits=True, **options):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
-        tabs.append(Tab(context.new_page(), url, fragment))
+        tabs.append(Tab(context.new_page(), url, fragment, waits))
         return tabs[-1]
 
     yield open_

@@ -143,6 +143,7 @@ def test_plotly_does_not_gather_a_list_of_every_shape_that_it_has_drawn(open_tab
     assert 0 < listed < 200
 
 
+@pytest.mark.server_only
 def test_a_viewer_gets_a_layout_for_its_own_screen(open_tab):
     teacher = open_tab("layers=24")
     teacher.press("Present")

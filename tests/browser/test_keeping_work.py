@@ -67,10 +67,10 @@ def test_on_a_phone_new_data_learns_offers_the_old_shape_and_undo_follows(open_t
     expect(button(tab, "Keep the old shape")).to_be_hidden()
 
 
-@pytest.mark.parametrize("how", ["reload", "restart"])
-def test_marks_pins_steps_and_the_past_are_kept(open_tab, launch, how):
-    server = launch()
-    tab = open_tab("stop=100&speed=max&play=1", url=server.url)
+@pytest.mark.parametrize("how", ["reload", pytest.param("restart", marks=pytest.mark.server_only)])
+def test_marks_pins_steps_and_the_past_are_kept(open_tab, page_url, request, how):
+    server = request.getfixturevalue("launch")() if how == "restart" else None
+    tab = open_tab("stop=100&speed=max&play=1", url=server.url if server else page_url)
     tab.expect_text("#epoch", "100")
     tab.slider().press("ArrowRight")
     tab.expect_text("#status", "Stopped at epoch 200, as set")
@@ -92,6 +92,7 @@ def test_marks_pins_steps_and_the_past_are_kept(open_tab, launch, how):
         tab.expect_state("offline")
         server.restart()
     tab.expect_text("#status", "Paused at epoch 192")
+    tab.wait_until_drawn()
     assert tab.page.locator("#curve").evaluate(shapes) == before
     curve.press("Home")
     tab.expect_sizes("2,4,1")
@@ -222,6 +223,7 @@ def test_an_action_that_cannot_happen_later_says_so(open_tab, launch, tmp_path):
     expect(tab.page.locator("dialog[open] .problem").first).to_contain_text("was not carried out")
 
 
+@pytest.mark.server_only
 def test_the_tables_name_reopens_it_with_its_choices(open_tab, tmp_path):
     tab = open_tab("speed=max&hints=off")
     tab.page.get_by_label("A table or a saved network").set_input_files(write(tmp_path, fruit()))
@@ -243,6 +245,7 @@ def test_the_tables_name_reopens_it_with_its_choices(open_tab, tmp_path):
     tab.expect_text("#score-name", "Accuracy")
 
 
+@pytest.mark.server_only
 def test_only_a_link_that_was_used_stays_stored(open_tab):
     tab = open_tab("layers=32,32")
     tab.press("Step")
@@ -264,6 +267,7 @@ def test_only_a_link_that_was_used_stays_stored(open_tab):
     assert tab.page.request.get(kept).status == 200
 
 
+@pytest.mark.server_only
 def test_when_a_class_ends_its_viewers_and_forks_are_told(open_tab):
     teacher = open_tab("layers=3")
     teacher.press("Present")
@@ -278,6 +282,7 @@ def test_when_a_class_ends_its_viewers_and_forks_are_told(open_tab):
     expect(button(forker, "Back to the class")).to_be_hidden()
 
 
+@pytest.mark.server_only
 def test_going_back_shows_no_rows_to_a_later_room(open_tab, client, tmp_path):
     tab = open_tab("speed=max&hints=off")
     tab.page.get_by_label("A table or a saved network").set_input_files(write(tmp_path, fruit()))
@@ -315,6 +320,7 @@ RESEED_ON_LEAVING = """() => addEventListener("beforeunload", () => setTimeout((
 }, 100))"""
 
 
+@pytest.mark.server_only
 def test_a_reload_keeps_the_run_though_the_address_is_rewritten_while_it_is_under_way(open_tab):
     tab = open_tab("layers=3&play=0")
     tab.press("Step")

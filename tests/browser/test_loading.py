@@ -4,8 +4,11 @@ import io
 import re
 
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.server_only
 
 
 def test_a_visit_takes_three_requests_and_the_socket(open_tab):

@@ -115,22 +115,24 @@ def show_after(page, steps):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_in_chromium(open_tab, server, seed):
-    wander(open_tab("layers=3").page, server.url, seed, 60)
+@pytest.mark.chromium_only
+def test_in_chromium(open_tab, page_url, seed):
+    wander(open_tab("layers=3").page, page_url, seed, 60)
 
 
 @pytest.mark.skipif(not firefox.PATH, reason="Firefox is not installed.")
 @pytest.mark.parametrize("seed", range(2, 4))
-def test_in_firefox(server, tmp_path, seed):
+def test_in_firefox(page_url, tmp_path, seed):
     with firefox.firefox_page(tmp_path) as page:
-        wander(page, server.url, seed, 60)
+        wander(page, page_url, seed, 60)
         assert page.faults == []
 
 
 def test_entering_a_bare_address_again_keeps_the_run(open_tab):
     tab = open_tab()
-    tab.press("Pause")
-    tab.expect_state("paused")
+    tab.expect_state("learned")
+    tab.press("Step")
+    tab.expect_text("#epoch", "236")
     tab.page.evaluate("location.hash = 'layers=3'")
     tab.expect_sizes("2,3,1")
     tab.page.go_back()

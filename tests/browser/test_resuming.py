@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from playground import Network
@@ -6,6 +7,7 @@ from tests.support.server import Server
 from tests.support.tab import SERVER_DOWN
 
 
+@pytest.mark.server_only
 def test_a_run_goes_on_from_where_it_was_when_the_server_restarts(open_tab):
     with Server("--port", "0").ready() as server:
         tab = open_tab("stop=30&speed=max&play=1", url=server.url)
@@ -62,14 +64,14 @@ def test_a_reload_while_training_goes_on_training(open_tab):
     tab.wait_for_epoch(tab.epoch + 5)
 
 
-def test_following_a_link_starts_afresh_even_in_the_same_tab(open_tab, server):
+def test_following_a_link_starts_afresh_even_in_the_same_tab(open_tab, page_url):
     tab = open_tab("layers=3")
     tab.press("Step")
     tab.expect_text("#epoch", "1")
-    tab.page.goto(f"{server.url}healthz")
-    tab.page.goto(f"{server.url}#layers=3")
+    tab.page.goto(f"{page_url}elsewhere")
+    tab.page.goto(f"{page_url}#layers=3")
     tab.expect_state("ready")
-    tab.forgive("404")  # /healthz has no icon.
+    tab.forgive("404")
 
 
 def test_back_returns_to_the_run_that_was_there(open_tab):

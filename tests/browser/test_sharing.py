@@ -2,6 +2,7 @@ import io
 import re
 from pathlib import Path
 
+import pytest
 import zxingcpp
 from PIL import Image
 from playwright.sync_api import expect
@@ -41,6 +42,7 @@ def test_a_friend_opens_the_link_reads_the_note_drags_and_retrains(open_tab):
     expect(friend.page.locator("#caption")).to_be_hidden()
 
 
+@pytest.mark.server_only
 def test_a_short_link_scans_stays_as_it_was_handed_out_and_can_be_deleted(open_tab):
     tab = open_tab("layers=3", color_scheme="dark")
     tab.press("Share")
@@ -174,6 +176,7 @@ def test_an_idle_page_gives_up_its_place_and_wakes_with_its_run(open_tab, launch
     tab.expect_text("#status", "Stopped at epoch 5, as set")
 
 
+@pytest.mark.server_only
 def test_back_from_a_short_link_in_the_same_tab_returns_to_the_run_and_its_room(open_tab):
     tab = open_tab("layers=3")
     tab.press("Share")

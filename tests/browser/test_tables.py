@@ -1,12 +1,15 @@
 import re
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from playground import Network
 from tests.support.server import Server
 from tests.support.tab import SERVER_DOWN, Tab
 from tests.support.tables import HOSTILE, as_text, fruit, write
+
+pytestmark = pytest.mark.server_only
 
 SEND = """([type, text]) => {
   const data = new DataTransfer();
@@ -15,12 +18,6 @@ SEND = """([type, text]) => {
   const options = { bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data };
   document.body.dispatchEvent(new (type === "drop" ? DragEvent : ClipboardEvent)(type, options));
 }"""
-
-
-def download(tab, name):
-    with tab.page.expect_download() as waiting:
-        tab.press(name)
-    return waiting.value
 
 
 def test_a_dropped_table_is_previewed_trained_and_asked_and_its_names_stay_text(open_tab, tmp_path):
@@ -48,7 +45,7 @@ def test_a_dropped_table_is_previewed_trained_and_asked_and_its_names_stay_text(
         tab.page.get_by_label("A table to predict for").set_input_files(write(tmp_path, rows[:4]))
     assert waiting.value.path().read_text("utf-8-sig").count("\n") == 4
     tab.press("Export")
-    saved = download(tab, "Saved network")
+    saved = tab.download("Saved network")
     assert saved.suggested_filename == "dropped-network.nnp"
     assert Network.load(saved.path()).classify([10, "rough"]).tolist() == ["plum"]
 

@@ -1,4 +1,4 @@
-"""The system's own Firefox, through WebDriver BiDi. Playwright can drive only its patched build."""
+"""The system's own Firefox, through WebDriver BiDi: with Playwright, or bare for its history."""
 
 import json
 import re
@@ -10,6 +10,10 @@ from itertools import count
 import websocket
 
 PATH = shutil.which("firefox") or shutil.which("firefox-esr")
+
+
+def launch(playwright):
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=PATH)
 
 
 class FirefoxPage:

@@ -13,6 +13,14 @@ class Handler(SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        for name, (status, lifted) in list(self.server.obstacles.items()):
+            if name in self.path:
+                if status:
+                    return self.send_error(status)
+                lifted.wait()
+        return super().do_GET()
+
     def send_header(self, keyword, value):
         if keyword == "Content-Length":
             self.server.sent.append(int(value))
@@ -28,9 +36,19 @@ def static_host(folder):
     handler = partial(Handler, directory=folder.parent)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
         threading.Thread(target=host.serve_forever, args=[0.05], daemon=True).start()
-        host.sent = []
+        host.sent, host.obstacles = [], {}
+
+        @contextmanager
+        def obstruct(name, status=None):
+            """Files with this in their name wait until the block ends, or else get this status."""
+            host.obstacles[name] = status, (lifted := threading.Event())
+            try:
+                yield
+            finally:
+                del host.obstacles[name]
+                lifted.set()
+
         port = host.server_address[1]
-        yield SimpleNamespace(
-            url=f"http://127.0.0.1:{port}/{folder.name}/", port=port, sent=host.sent
-        )
+        url = f"http://127.0.0.1:{port}/{folder.name}/"
+        yield SimpleNamespace(url=url, port=port, sent=host.sent, obstruct=obstruct)
         host.shutdown()

@@ -8,7 +8,7 @@ SERVER_DOWN = "WebSocket connection to", "ERR_CONNECTION_"
 
 
 class Tab:
-    def __init__(self, page, url, fragment):
+    def __init__(self, page, url, fragment, waits=True):
         self.page, self.faults, self.forgiven = page, [], []
         origin = "/".join(url.split("/")[:3])
         self.status, self.network = page.locator("#status"), page.locator("#network")
@@ -16,7 +16,8 @@ class Tab:
         page.on("console", self._note_message)
         page.on("request", lambda request: self._note_request(request, origin))
         page.goto(f"{url}#{fragment}" if fragment else url)
-        self.wait_until_drawn()
+        if waits:
+            self.wait_until_drawn()
 
     def _note_message(self, message):
         if message.type in ("error", "warning"):
@@ -41,6 +42,11 @@ class Tab:
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
+
+    def download(self, name):
+        with self.page.expect_download() as waiting:
+            self.press(name)
+        return waiting.value
 
     def choose(self, name, value):
         self.page.get_by_role("combobox", name=name, exact=True).select_option(value)
