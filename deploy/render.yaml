@@ -14,8 +14,9 @@ services:
         fromDatabase:
           name: playground-links
           property: connectionString
+      # Cloudflare stands in front of Render's own proxy.
       - key: TRUSTED_PROXIES
-        value: "1"
+        value: "2"
       # The starter plan has half a core and 512 MB.
       - key: PLAYGROUND_CPU
         value: "0.45"

@@ -52,7 +52,8 @@ class Sweep:
             # Real data is seldom learned outright, so the starts race to the loss on screen.
             self._goal = NO_GOAL._replace(loss=1.05 * run.metrics()[0].loss)
             self._verb = f"reached a loss of {self._goal.loss:.3g}"
-        shape = "-".join(map(str, assembly.sizes_of(settings, dataset)))
+        self.sizes = assembly.sizes_of(settings, dataset)
+        shape = "-".join(map(str, self.sizes))
         label = DATA_CHOICES[settings.data].label
         self._subject = label if grid else f"{label}, {shape}"
         self._sampled = np.unique(np.linspace(1, epochs, _POINTS_PER_CURVE).astype(int))

@@ -60,6 +60,18 @@ class History:
     def steps(self) -> list[UndoStep]:
         return self.undo_steps + self.redo_steps
 
+    @property
+    def nbytes(self) -> int:
+        return self.log.nbytes + sum(each.nbytes for each in self.steps)
+
+    def shrink_to(self, size: int) -> None:
+        """Thin it once, as a smaller budget would. The undo steps come before the past."""
+        usual = self.budget
+        steps = min(self.nbytes - self.log.nbytes, size - min(self.log.nbytes, size // 3))
+        self.budget = usual._replace(checkpoints=size - steps, steps=steps)
+        self._trim()
+        self.budget = usual
+
     def copy(self) -> Self:
         """It shares the runs, so it is only for trimming and reading."""
         other = copy(self)

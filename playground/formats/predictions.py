@@ -98,6 +98,7 @@ def predictions(
             out, include_header=False, separator=separator, decimal_comma=has_commas
         )
         limits.check_answers(out.tell())
+        limits.reserve("answers", 3 * out.tell())
     notes = grid.notes + notes_on(doubts)
     if far_rows:
         rows = "1 row is" if far_rows == 1 else f"{far_rows:,} rows are"

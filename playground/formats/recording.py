@@ -105,7 +105,11 @@ def show(page: bytes) -> Path | None:
         )
         ipython.display.display({"text/html": frame}, raw=True)
         return None
-    with tempfile.NamedTemporaryFile(prefix="network-", suffix=".html", delete=False) as file:
+    # Ubuntu's Firefox is a snap, which cannot see the system's temporary folder.
+    folder = snap if (snap := Path.home() / "snap/firefox/common").is_dir() else None
+    with tempfile.NamedTemporaryFile(
+        prefix="network-", suffix=".html", dir=folder, delete=False
+    ) as file:
         file.write(page)
     if not webbrowser.open(Path(file.name).as_uri()):
         print(f"There is no browser to open. The recording is at {file.name}", file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from playground.data.tables.choices import Progress
 from playground.errors import InputError
-from playground.live.host import Host
+from playground.live.host import FullError, Host
 
 Result = TypeVar("Result")
 
@@ -15,7 +15,7 @@ class BackgroundTask(Generic[Result]):
     def __init__(self, work: Callable[[Progress], Result], host: Host) -> None:
         self.fraction_done = 0.0
         self._work: Callable[[Progress], Result] | None = work
-        self._outcome: tuple[Result] | InputError | None = None
+        self._outcome: tuple[Result] | InputError | FullError | None = None
         self._wait = host.submit(self._run)
 
     @property
@@ -36,8 +36,8 @@ class BackgroundTask(Generic[Result]):
     def _run(self) -> None:
         try:
             self._outcome = (self._wanted()(self._note),)
-        except InputError as error:
-            self._outcome = error
+        except (InputError, FullError) as error:
+            self._outcome = error.with_traceback(None)  # Its frames hold all that was made.
         except Exception:
             logging.getLogger("playground").exception("A background task failed.")
             self._outcome = InputError("That failed on the server. Its log says why.")

@@ -19,6 +19,9 @@ Result = TypeVar("Result")
 Wait = Callable[[], Any]
 Presence = Literal["live", "away", "ended"]
 
+USUAL_HISTORY_BYTES = 400_000
+"""A session may keep this much undo history without asking for it."""
+
 NO_TABLES = "Tables of your own need the playground installed on a computer."
 NO_ROOMS = "Rooms need the playground installed on a computer or a server."
 

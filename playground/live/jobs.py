@@ -46,6 +46,10 @@ class _RepeatedJob:
             self._job, self._begun_for = begin(), (run, run.revision)
         return 0 if self._job else None
 
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None
+
     def work(self) -> Mapping[str, object] | None:
         """One slice. Returns the answer, if that was the last."""
         try:
@@ -63,6 +67,11 @@ class Jobs:
         self._reported_at = 0.0
         self._landscape, self._importance = _RepeatedJob(self._now), _RepeatedJob(self._now)
         self.forget_diagnosis(run)
+
+    @property
+    def is_busy(self) -> bool:
+        is_renewing = self._landscape.is_busy or self._importance.is_busy
+        return bool(is_renewing or self._diagnosing or (self.sweep and self.sweep.job))
 
     def forget_diagnosis(self, run: Run) -> None:
         """Something has changed, so the run deserves a fresh chance."""

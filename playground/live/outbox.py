@@ -20,6 +20,10 @@ class Outbox:
     def has_capacity(self) -> bool:
         return self._frames_owed > 0 or self.reply_due
 
+    @property
+    def has_reply_waiting(self) -> bool:
+        return bool(self._once)
+
     def pulled(self, frames: int) -> None:
         self._frames_owed = min(self._frames_owed + frames, MOST_FRAMES_OWED)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from playground.analysis.sweeps import Sweep
 from playground.data.own import OwnData
 from playground.errors import InputError
 from playground.experiment.commands import Command, Play, Set
@@ -22,9 +23,10 @@ from playground.formats.archive import ArchiveWriter
 from playground.formats.snapshot import MAX_SNAPSHOT_BYTES
 from playground.frames import Packets, packet
 from playground.live.framer import Framer
-from playground.live.host import NO_TABLES, Host
+from playground.live.host import NO_TABLES, USUAL_HISTORY_BYTES, FullError, Host
 from playground.live.jobs import Jobs
 from playground.live.pacing import Pacer
+from playground.nn.compiled.memory import bytes_needed
 from playground.views import parts
 from playground.views.view import View
 
@@ -34,6 +36,7 @@ _LARGEST_UNCUT_EPOCH = 3_000_000  # A frame in the middle of an epoch shows litt
 # On a crowded server a job's slice is worth many frames, so it takes only one turn in this many.
 _CROWDED_JOB_SHARE, _CROWDED_JOB_TURNS = 0.02, 25
 _TABLE_SECONDS = 2.5
+_COPIES_FOR_JOBS, _WAIT_FOR_MEMORY = 4, 1.0
 _ARCHIVE_MARGIN = 100_000  # For the rest of the message that brings a snapshot and archive back.
 
 
@@ -48,6 +51,7 @@ class Player:
         """The playback settings that someone has picked."""
         self._data = _data_of(run)
         self._cpu_share, self._turns = 1.0, 0
+        self._reserved_for, self._history_bytes = -1, USUAL_HISTORY_BYTES
         self._archived_with = b""
         self._timeline: tuple[int, bytes] | None = None
         self._refresh()
@@ -124,6 +128,10 @@ class Player:
         for command in *remedy.commands, Play():
             self.apply(command, "the remedy", continues=self.history.revision != revision)
 
+    def begin(self, sweep: Sweep) -> None:
+        self._reserve_for_jobs(is_busy=True, sweep=sweep)
+        self.jobs.begin(sweep)
+
     def load_start(self, result: int) -> None:
         if not (sweep := self.jobs.sweep):
             raise InputError("There are no starts to load.")
@@ -168,9 +176,14 @@ class Player:
         """
         self._cpu_share, self._turns, jobs = cpu_share, self._turns + 1, self.jobs
         wait = self.pacer.train(self.run, self.playback.speed, self._advance)
+        self._reserve_for_history()
         if cpu_share < _CROWDED_JOB_SHARE and wait != inf and self._turns % _CROWDED_JOB_TURNS:
             return wait
         due = jobs.seconds_until_due(self.history, self.view.tab, hints=self.playback.hints == "on")
+        try:
+            self._reserve_for_jobs(is_busy=jobs.is_busy)
+        except FullError:
+            due = _WAIT_FOR_MEMORY
         if due == 0:
             known = jobs.diagnosis
             self._host.offload(jobs.work)
@@ -202,6 +215,26 @@ class Player:
         if self.run.model.work_per_row > _LARGE_MODEL:
             return len(self._host.offload(partial(self.history.advance, epochs, work)))
         return len(self.history.advance(epochs, work))
+
+    def _reserve_for_jobs(self, *, is_busy: bool, sweep: Sweep | None = None) -> None:
+        """Each job works on copies of a model. A sweep keeps the shape that it began with."""
+        size = 0
+        if is_busy:
+            shapes = self.run.model.sizes, (sweep or self.jobs.sweep or self.run.model).sizes
+            size = _COPIES_FOR_JOBS * max(map(bytes_needed, shapes)) + self.run.dataset.row_bytes
+        self._host.reserve("jobs", size)
+
+    def _reserve_for_history(self) -> None:
+        """On a host with no memory to spare, the history stays within what it already has."""
+        history = self.history
+        if self._reserved_for == history.revision:
+            return
+        try:
+            self._host.reserve("history", max(0, history.nbytes - USUAL_HISTORY_BYTES))
+            self._history_bytes = max(history.nbytes, USUAL_HISTORY_BYTES)
+        except FullError:
+            history.shrink_to(self._history_bytes)
+        self._reserved_for = history.revision
 
     def _locked(self) -> dict[str, Any]:
         """Settings whose controls a teacher has hidden. New data must leave them as they are."""

@@ -22,8 +22,11 @@ from playground.live.outbox import Outbox
 from playground.live.sharing import share
 from playground.live.tab import Tab
 from playground.live.upload import Upload
+from playground.nn.compiled.memory import bytes_needed
 from playground.packing import unpack
 from playground.views.geometry import layout
+
+_EXPORT_BYTES, _EXPORT_COPIES_OF_A_MODEL = 12_000_000, 16
 
 
 class Session:
@@ -80,8 +83,10 @@ class Session:
             export, self._export, self.outbox.reply_due = self._export, None, True
             try:
                 self.outbox.add_download(*export.result())
-            except InputError as error:
+            except (InputError, FullError) as error:
                 self.outbox.problems.append(str(error))
+        if not (self._export or self.outbox.has_reply_waiting):  # The last download has been sent.
+            self._host.reserve("export", 0)
         return min(
             self.upload.update(), self.tab.player.work(cpu_share) if self.tab.player else inf
         )
@@ -135,9 +140,7 @@ class Session:
                 player.show_after(partial(player.history.rewind, message.epoch))
             case protocol.BeginSweep():
                 player = tab.player_to_change()
-                player.jobs.begin(
-                    Sweep(player.run, message.count, message.epochs, grid=message.grid)
-                )
+                player.begin(Sweep(player.run, message.count, message.epochs, grid=message.grid))
             case protocol.Load():
                 tab.player_to_change().load_start(message.result)
             case protocol.Matrices():
@@ -187,4 +190,13 @@ class Session:
             raise InputError("Another export is still being made. Try again in a moment.")
         source, write = self.tab.export_source(message), EXPORTS[message.format].write
         name = f"{source.name}{'-loss' if message.format == 'csv' else ''}.{message.format}"
-        self._export = BackgroundTask(lambda _: (name, write(source)), self._host)
+        reserve, model = partial(self._host.reserve, "export"), bytes_needed(source.run.model.sizes)
+
+        def make(_: object) -> tuple[str, bytes]:
+            reserve(_EXPORT_BYTES + _EXPORT_COPIES_OF_A_MODEL * model)
+            data = write(source)
+            reserve(3 * len(data))
+            return name, data
+
+        reserve(2 * model)  # For the copy of the run, while it waits for its turn.
+        self._export = BackgroundTask(make, self._host)

@@ -272,5 +272,5 @@ class Tab:
     def _watch(self, id_: str) -> None:
         self.membership.watch(id_)
         self.player, self._row_bytes = None, 0
-        for purpose in "run", "rows":
+        for purpose in "run", "rows", "jobs", "history":
             self._host.reserve(purpose, 0)

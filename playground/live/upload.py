@@ -6,6 +6,7 @@ It uses the socket because another request could reach another process. Nothing 
 import io
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from math import inf
@@ -16,8 +17,6 @@ from playground import frames
 from playground.analysis.tuning import tuned
 from playground.data.own import OwnData
 from playground.data.tables.choices import (
-    GZIP,
-    PARQUET,
     Choices,
     Progress,
     SheetError,
@@ -38,8 +37,6 @@ if TYPE_CHECKING:
     from playground.views.preview import Preview
 
 _READER = "playground.views.preview"
-_MEMORY_PER_BYTE = 12
-_USUAL_COMPRESSION = 10
 _PROGRESS_SECONDS = 0.1
 
 
@@ -53,9 +50,33 @@ class _Tuning(NamedTuple):
     task: BackgroundTask[OwnData]
 
 
+class _Claim:
+    """The memory for one file. A reader that outlives the file is stopped when it next asks."""
+
+    def __init__(self, host: Host) -> None:
+        self._host: Host | None = host
+        self._parts: dict[str, int] = {}
+
+    def reserve(self, part: str, size: int) -> None:
+        if not self._host:
+            raise InputError("Cancelled.")
+        parts = self._parts | {part: max(size, self._parts.get(part, 0))}
+        self._host.reserve("upload", sum(parts.values()))
+        self._parts = parts
+
+    def keep_only(self, part: str) -> None:
+        self._parts = {part: self._parts.get(part, 0)}
+        self.reserve(part, 0)
+
+    def end(self) -> None:
+        if host := self._host:
+            self._host = None
+            host.reserve("upload", 0)
+
+
 class Upload:
     def __init__(self, host: Host, tab: Tab, outbox: Outbox) -> None:
-        self._host, self._tab, self._outbox, self._limits = host, tab, outbox, host.table_limits
+        self._host, self._tab, self._outbox, self._claim = host, tab, outbox, _Claim(host)
         self._task: BackgroundTask[Preview | _Answers] | None = None
         self._preview: Preview | None = None
         self._tuning: _Tuning | None = None
@@ -73,7 +94,9 @@ class Upload:
         self._stop_tuning()
         self._chunks = io.BytesIO()
         self._received, self._data, self._is_wanted = 0, b"", False
-        self._host.reserve("upload", 0)
+        self._claim.end()
+        self._claim = _Claim(self._host)
+        self._limits = replace(self._host.table_limits, reserve=self._claim.reserve)
         self._show("idle")
 
     def begin(self, file: Announce) -> None:
@@ -83,7 +106,7 @@ class Upload:
             _ = self._tab.active_player
             self._limits.check_size(file.size)
             self._choices = Choices.checked(file.choices)
-            self._host.reserve("upload", _MEMORY_PER_BYTE * file.size)
+            self._claim.reserve("file", 2 * file.size)
         except (InputError, FullError) as error:
             self._show("failed", problem=str(error))
             return
@@ -165,6 +188,8 @@ class Upload:
             step()
         except (InputError, FullError) as error:
             sheets = error.sheets if isinstance(error, SheetError) else []
+            if not (self._preview or self._task):
+                self._claim.keep_only("file")
             self._show("failed", problem=str(error), sheets=sheets)
 
     def _arrived(self) -> None:
@@ -176,11 +201,6 @@ class Upload:
         if not self._host.reads_tables:
             self._data = b""
             raise InputError(NO_TABLES)
-        if self._data.startswith((GZIP, PARQUET)):
-            stated = int.from_bytes(self._data[-4:], "little") if self._data[:2] == GZIP else 0
-            unpacked = max(stated, _USUAL_COMPRESSION * len(self._data))
-            unpacked = min(unpacked, int(self._limits.megabytes * 1e6))
-            self._host.reserve("upload", _MEMORY_PER_BYTE * unpacked)
         run = self._tab.active_player.run
         origin = run.dataset.origin
         if origin and self._file.purpose == "open" and origin.digest == digest_of(self._data):
@@ -199,6 +219,8 @@ class Upload:
         if self._task:
             self._task.cancel()
         self._stop_tuning()
+        if self._preview and self._preview.table.asked != self._choices.reading:
+            self._preview = None  # Or two readings of the file would be held at once.
         if self._file.purpose == "predict":
             run = Run(self._tab.active_player.run.state)
             work = partial(_predict, run, self._data, self._choices, self._limits)
@@ -211,8 +233,8 @@ class Upload:
     def _finish(self, result: "Preview | _Answers") -> None:
         if isinstance(result, _Answers):
             name = f"{PurePath(self._file.name).stem}-predictions.csv"
-            self._outbox.add_download(name, result.text)
             self.discard()
+            self._outbox.add_download(name, result.text)
             self._show("used", notes=result.notes)
             return
         self._preview = result
@@ -238,7 +260,7 @@ def _look_over(
     from playground.data.tables.table import read_table
     from playground.views.preview import preview
 
-    if earlier and earlier.table.asked == choices.reading:
+    if earlier:
         return preview(earlier.table, choices, waiting)
     origin = waiting and waiting.dataset.origin
     is_its_own = origin and origin.digest == digest_of(data)

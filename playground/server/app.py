@@ -24,7 +24,7 @@ from playground.server.stream import SOCKET_OPTIONS, stream
 _ready = Event()
 
 
-def warm_up() -> None:
+def warm_up(services: Services) -> None:
     """Compile the kernels or load them from the cache, so that no visitor has to wait."""
     if not is_cached():
         print("Compiling the engine. This takes some seconds, the first time only.", flush=True)
@@ -37,6 +37,7 @@ def warm_up() -> None:
         prepared_script(name)
     gc.freeze()  # Numba leaves so many objects that a full collection would stall every page.
     sys.setswitchinterval(0.001)  # How long a busy thread may keep the GIL from the pages.
+    services.admission.size.note_ready()
     _ready.set()
 
 

@@ -22,7 +22,7 @@ def serve(
     hosting: Hosting, listener: Listener, file: tuple[str, bytes] | None, *, open_browser: bool
 ) -> None:
     def get_ready() -> None:
-        warm_up()
+        warm_up(services)
         if file:
             print(f"To open {file[0]}, go to {url}")
         listener.announce()

@@ -56,7 +56,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
         app = create_app(self._services)
         # Twice as quick to wait on as the patched `threading.Event`.
         app.config["SOCK_SERVER_OPTIONS"] |= {"event_class": gevent.event.Event}
-        warm_up()
+        warm_up(self._services)
         gc.set_threshold(20_000)  # Frames make many short-lived objects, and hardly any cycles.
         return app
 

@@ -13,6 +13,7 @@ from playground.live.host import Host, Result, Site, Wait
 from playground.server.hosting import Hosting
 from playground.server.limits.admission import Admission, Connection
 from playground.server.limits.fairness import Processor
+from playground.server.limits.process import configure_allocators
 from playground.server.limits.ticker import Ticker
 from playground.server.links.service import LinkService, VisitorLinks
 from playground.server.rooms.registry import Rooms
@@ -24,6 +25,8 @@ class Services:
     def __init__(self, hosting: Hosting, network_url: str | None = None) -> None:
         """`network_url` is this server's address on the local network, if it serves that."""
         self.hosting, self.network_url = hosting, network_url
+        if hosting.is_public:
+            configure_allocators()
         self.admission = Admission(hosting.limits)
         self.processor = Processor(hosting.limits.cpu, self.admission, is_shared=hosting.is_public)
         self.links = LinkService(hosting)

@@ -72,7 +72,9 @@ def test_features_test_points_the_log_axis_and_the_discrete_surface_switch(open_
     assert sum(map(int, counts)) == 250
 
 
-@pytest.mark.parametrize("device", [{}, PHONE], ids=["mouse", "touch"])
+@pytest.mark.parametrize(
+    "device", [{}, pytest.param(PHONE, marks=pytest.mark.chromium_only)], ids=["mouse", "touch"]
+)
 def test_points_are_drawn_and_erased_while_it_trains(open_tab, device):
     tab = open_tab("data=draw&play=1", **device)
     points = tab.page.locator("#surface .point")
@@ -115,7 +117,8 @@ def test_a_row_a_point_or_a_typed_input_flows_to_its_answer(open_tab):
     expect(tab.page.locator("#answers .winner")).to_have_text(list("0123456789"))
     tab.page.locator("#answers tbody tr").nth(7).click()
     expect(tab.page.locator("#probe-result")).to_contain_text("1, 1, 1, 0, 0, 0, 0 gives 7 wins")
-    tab.page.get_by_role("textbox", name="Try an input").fill("1 2")
+    tab.page.get_by_role("textbox", name="Try an input").clear()
+    tab.page.keyboard.type("1 2")
     tab.page.keyboard.press("Enter")
     expect(tab.page.get_by_role("alert")).to_contain_text("An input needs 7 numbers")
 
@@ -163,6 +166,7 @@ def test_one_layer_gets_its_own_activation(open_tab):
     expect(tab.page.get_by_role("button", name="2 sine")).to_be_visible()
 
 
+@pytest.mark.chromium_only
 def test_a_pasted_tensorflow_link_opens_with_its_controls_hidden(open_tab):
     tab = open_tab("seed=1", permissions=["clipboard-read", "clipboard-write"])
     link = "https://playground.tensorflow.org/#networkShape=3&sinX=true&learningRate_hide=true&stepButton_hide=true"

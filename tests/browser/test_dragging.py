@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 LEARNED = "speed=max&play=1"
@@ -69,6 +70,7 @@ def test_the_keyboard_moves_one_unit_at_a_time(open_tab):
     tab.expect_fragment("layers=21,128")
 
 
+@pytest.mark.chromium_only
 def test_a_finger_drags_a_layer_on_a_phone(open_tab):
     tab = open_tab("seed=1", viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
     device = tab.page.context.new_cdp_session(tab.page)
@@ -109,6 +111,7 @@ def test_there_is_no_adding_past_twelve_layers(open_tab):
     expect(tab.page.get_by_role("button", name="Add a hidden layer").first).to_be_disabled()
 
 
+@pytest.mark.chromium_only
 def test_a_swipe_that_starts_on_a_slider_scrolls_and_reshapes_nothing(open_tab):
     tab = open_tab(
         "layers=6", viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True

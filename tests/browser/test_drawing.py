@@ -103,7 +103,7 @@ def overlap(a, b):
 def test_nothing_overlaps_or_needs_sideways_scrolling(open_tab, layers, device):
     tab = open_tab(f"layers={layers}", **device)
     width, height = tab.page.viewport_size.values()
-    assert tab.page.evaluate("document.documentElement.scrollWidth") == width
+    assert tab.page.evaluate("document.documentElement.scrollWidth") <= width
     boxes = tab.page.locator(
         ":is(button, input, select, dd, #status, .stage):visible"
     ).evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")

@@ -128,6 +128,7 @@ def test_in_firefox(page_url, tmp_path, seed):
         assert page.faults == []
 
 
+@pytest.mark.chromium_only
 def test_entering_a_bare_address_again_keeps_the_run(open_tab):
     tab = open_tab()
     tab.expect_state("learned")

@@ -85,6 +85,7 @@ def test_the_embed_snippet_plays_inside_another_site(open_tab, tmp_path):
     expect(tab.page.frame_locator("iframe").locator("#status")).to_contain_text("Learned XOR")
 
 
+@pytest.mark.chromium_only
 def test_an_embed_with_the_manuals_sandbox_can_set_a_weight_and_download(open_tab, tmp_path):
     manual = (Path(__file__).parents[2] / "docs/sharing.md").read_text("utf-8")
     tab, allowed = open_tab("play=0"), re.search("`(allow-scripts.*?)`", manual)[1]

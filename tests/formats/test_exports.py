@@ -149,10 +149,14 @@ def test_the_loss_history_has_every_epoch_or_their_means(epochs, tmp_path):
 def test_visualise_shows_a_recording_in_a_notebook_or_else_in_the_browser(monkeypatch, tmp_path):
     net, shown = Network(2, 1), []
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
     monkeypatch.setattr("webbrowser.open", lambda url: shown.append(url) or True)
     net.visualise()
     [page] = tmp_path.iterdir()
     assert shown == [page.as_uri()]
+    (snap := tmp_path / "snap/firefox/common").mkdir(parents=True)
+    net.visualise()
+    assert shown.pop().startswith(snap.as_uri())
 
     display = types.SimpleNamespace(display=lambda bundle, raw: shown.append(bundle["text/html"]))
     shell = types.SimpleNamespace(kernel=object())

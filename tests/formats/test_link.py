@@ -70,7 +70,7 @@ def test_a_link_cut_or_altered_anywhere_is_refused_or_still_the_same(at):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("A" * 5000, "has 5,000 characters"),
+        ("A" * 65_000, "has 65,000 characters"),
         ("é", "cut short"),
         (base64.urlsafe_b64encode(zlib.compress(b"NNPL\2\0\0\0")).decode(), "newer release"),
         (base64.urlsafe_b64encode(zlib.compress(b"NNPL\1\0\0\0junk")).decode(), "altered"),

@@ -13,7 +13,7 @@ import websocket
 from playground.server.hosting import PUBLIC_LIMITS, Hosting
 from playground.server.limits import fairness
 from tests.support.client import Client
-from tests.support.server import COMMAND
+from tests.support.server import COMMAND, megabytes
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="gunicorn needs POSIX")
 
@@ -204,3 +204,13 @@ def test_one_long_turn_freezes_no_page_but_long_turns_get_only_their_share(
     gaps = np.diff(ends[20:])
     assert least < 1 / gaps.mean() < 16
     assert gaps.max() < 0.2 if cost < 0.03 else cost / gaps.mean() < 0.0026
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux keeps a process's peak.")
+def test_a_table_that_would_fill_a_small_server_is_refused_in_time(launch, connect):
+    server = launch("--production", PLAYGROUND_MEMORY_MB="150")
+    client, rows = connect(server.url), ["a," * 299 + "a", "b," * 299 + "b"] * 4000
+    client.command("open")
+    assert "more memory than" in client.upload("\n".join(rows).encode())["problem"]
+    assert sum(megabytes(each, "VmHWM") for each in server.processes()) < 512
+    assert client.upload("\n".join(rows[:100]).encode())["state"] == "ready"

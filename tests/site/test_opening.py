@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from playground import Network
@@ -93,6 +94,11 @@ def test_a_download_that_fails_is_reported_and_tried_again(open_tab, site):
     tab.press("Step")
     tab.expect_text("#epoch", "236")
 
+
+@pytest.mark.chromium_only
+def test_an_export_whose_libraries_fail_to_download_says_so_and_can_be_tried_again(open_tab, site):
+    tab = open_tab("play=0")
+    tab.forgive("503")
     tab.press("Export")
     with site.obstruct("/exports-", 503):
         tab.press("NumPy script")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -17,6 +18,12 @@ COMMAND = (sys.executable, "-m", "playground")
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def megabytes(process, field):
+    """One of the sizes that Linux keeps for a process, such as VmHWM, its peak."""
+    line = Path(f"/proc/{process.pid}/status").read_text().partition(f"{field}:")[2]
+    return int(line.split()[0]) * 1024 / 1e6
 
 
 class Server:

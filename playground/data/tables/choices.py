@@ -73,6 +73,10 @@ class Choices(BaseModel):
         return self.model_dump(include={"sheet", "encoding", "separator", "decimal", "header"})
 
 
+def _ignore(_part: str, _size: int) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class TableLimits:
     megabytes: float = 200
@@ -80,6 +84,8 @@ class TableLimits:
     columns: int = 5000
     inputs: int = 1024
     classes: int = 100
+    reserve: Callable[[str, int], None] = _ignore
+    """Is told the bytes that a part of the work is about to need. It may raise, to refuse them."""
 
     @property
     def cells(self) -> int:

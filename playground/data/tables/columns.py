@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.data.encoding import DateForm
+from playground.data.tables import footprint
 from playground.data.tables.checked_polars import pl
-from playground.data.tables.choices import DecimalMark
+from playground.data.tables.choices import DecimalMark, TableLimits
 from playground.data.tables.dates import date_forms, read_dates
 from playground.data.tables.numbers import GAPS_AMONG_NUMBERS, is_gap, read_numbers, split_units
 
@@ -161,10 +162,13 @@ class Cells:
 
 
 def read_columns(
-    names: Sequence[str], marks: Sequence[DecimalMark], blocks: Iterable[pl.Series]
+    names: Sequence[str],
+    marks: Sequence[DecimalMark],
+    blocks: Iterable[pl.Series],
+    limits: TableLimits | None = None,
 ) -> list[Cells]:
     """Each block holds whole rows. It is read in one go, since a table may have many columns."""
-    width, start = len(names), 0
+    width, start, word_count = len(names), 0, 0
     parts, found = [], []
     for texts in blocks:
         numbers = np.empty((len(texts) // width, width))
@@ -178,7 +182,9 @@ def read_columns(
         columns = {"column": places % width, "row": (start + places // width).cast(pl.UInt32)}
         found.append(pl.DataFrame({**columns, "word": words.str.normalize("NFC")}))
         parts.append(numbers.T)
-        start += len(numbers)
+        start, word_count = start + len(numbers), word_count + len(words)
+        if limits:
+            limits.reserve("columns", footprint.of_columns(start, width, word_count))
     numbers = np.empty((width, start))
     while parts:  # From the end, letting go of each, so that the numbers are never held twice.
         part = parts.pop()

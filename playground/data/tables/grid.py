@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, dropwhile, islice, takewhile
 from typing import NamedTuple
 
+from playground.data.tables import footprint
 from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, DecimalMark, TableLimits, past_limit
 from playground.data.tables.header import as_frame, column_names, find_header
@@ -72,6 +73,7 @@ class Grid:
         skipped = LineCount("holds only a remark, a total or the header again, and is skipped")
         short = LineCount("ends early, and its last cells count as gaps")
         records = list(islice(self.source.records, size))
+        self.limits.reserve("block", footprint.of_block(len(records) * (len(self.names) + 3)))
         while records:
             following = list(islice(self.source.records, size))
             lines, texts = zip(*records, strict=True)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground.data.encoding import Categories, Column, Encoding
+from playground.data.tables import footprint
 from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, DateOrder, DecimalMark, TableLimits, digest_of
 from playground.data.tables.columns import Cells, read_columns
@@ -121,7 +122,10 @@ def file_inputs(
     places = places_of(encoding, names, has_header=bool(grid.found.header))
     blank = LineCount("has none of the inputs, and gets the answer for a typical row")
     for lines, cells in grid.blocks():
-        columns = read_columns(grid.names, grid.marks, [cells])
+        # An output becomes a column of text, so it takes several times what an input does.
+        units = len(encoding.input_names) + 4 * len(encoding.output_names)
+        grid.limits.reserve("encoded", footprint.PER_ENCODED_CELL * units * len(lines))
+        columns = read_columns(grid.names, grid.marks, [cells], grid.limits)
         inputs = [columns[at] for at in places]
         yield cells, _encode_inputs(encoding, inputs, doubts, grid.found.dates)
         is_blank = np.array(np.isnan([each.numbers for each in inputs]).all(axis=0))

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from playground.data.tables import footprint
 from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, TableLimits, past_limit
+from playground.data.tables.parquet_footer import unpacked_size
 from playground.data.tables.records import GAP, Kind, Record, Records
 from playground.errors import InputError
 
@@ -15,6 +17,8 @@ def _read(data: bytes, limits: TableLimits) -> pl.DataFrame:
     frame = pl.scan_parquet(data)
     schema, rows = frame.collect_schema(), frame.select(pl.len()).collect().item()
     limits.check_shape(rows, len(schema))
+    size = unpacked_size(data)
+    limits.reserve("sheet", footprint.PER_SHEET_CELL * rows * len(schema) + 3 * size)
     # Lists, records and pictures cannot be inputs, so they stay unread, as empty columns.
     unread = [name for name, kind in schema.items() if kind.is_nested() or kind == pl.Binary]
     frame = frame.with_columns(pl.lit(None, pl.String).alias(name) for name in unread)

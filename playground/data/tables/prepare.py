@@ -8,7 +8,7 @@ import numpy as np
 
 from playground.data.encoding import Categories, Column, Encoding, HeldOut, Numbers, Origin
 from playground.data.own import OwnData, own_dataset
-from playground.data.tables import encoder, split
+from playground.data.tables import encoder, footprint, split
 from playground.data.tables.choices import Choices, past_limit
 from playground.data.tables.columns import Cells
 from playground.data.tables.encoder import Reading, encode, read_column, with_scale
@@ -98,6 +98,8 @@ def _dataset(
         raise past_limit("encoded inputs", limits.inputs, advice)
     if width * len(table.lines) > limits.cells:
         raise past_limit("encoded cells (rows times inputs)", limits.cells)
+    units = width + len(encoding.output_names)
+    limits.reserve("encoded", footprint.PER_ENCODED_CELL * units * len(table.lines))
 
     def rows(order: Indices) -> Rows:
         wanted = encode(encoding.targets, targets, order)

@@ -5,6 +5,7 @@ import io
 import zlib
 from itertools import chain
 
+from playground.data.tables import footprint
 from playground.data.tables.arff_file import arff_records
 from playground.data.tables.choices import GZIP, PARQUET, Choices, TableLimits
 from playground.data.tables.parquet import parquet_records
@@ -15,6 +16,8 @@ from playground.errors import InputError
 
 def _unzipped(data: bytes, limits: TableLimits) -> bytes:
     most = int(limits.megabytes * 1e6)
+    stated = int.from_bytes(data[-4:], "little")
+    limits.reserve("text", footprint.PER_TEXT_BYTE * min(stated, most))
     try:
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most + 1)
     except (OSError, EOFError, zlib.error) as error:
@@ -36,6 +39,7 @@ def open_records(
         raise InputError("Only a workbook has sheets, and this file is not one.")
     if data.startswith(PARQUET) and (data.endswith(PARQUET) or b"\0" in data[:100]):
         return parquet_records(data, choices, limits)
+    limits.reserve("text", footprint.PER_TEXT_BYTE * len(data))
     text, start = open_text(data, choices, code_page), []
     for line in text.lines:  # ARFF may begin with any number of comments.
         start.append(line)

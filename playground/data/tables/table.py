@@ -87,7 +87,7 @@ def read_table(
 
     try:
         grid = open_grid(source, choices, limits)
-        columns = read_columns(grid.names, grid.marks, blocks())
+        columns = read_columns(grid.names, grid.marks, blocks(), limits)
     except InputError as error:
         if len(source.sheets) < 2:
             raise

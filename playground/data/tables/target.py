@@ -21,7 +21,7 @@ _LIKELY_NAME = "species|variety|diagnosis|survived|churn"
 _POSSIBLE_NAME = "quality|price|sale ?price|mpg"
 _DOUBTFUL_NAME = ".* price|price .*|tip|attrition|exited|(is )?fraud"
 _KIND_NAME = "type|kind|category|digit|letter|lettr|genre|group|activity|gesture"
-_MOST_CLASSES = 100
+_MOST_CLASSES, _MOST_INPUTS = 100, 1024
 
 
 class Guess(NamedTuple):
@@ -89,8 +89,12 @@ def _sample(cells: Cells) -> NDArray[np.float64]:
 
 def _skill(cells: Cells, columns: list[Cells]) -> float:
     """How well the other columns foretell this one, up to 1."""
-    others = np.hstack([_sample(each) for each in columns if each is not cells])
-    own = _sample(cells)
+    samples, width = [], 0
+    for each in columns:
+        if each is not cells and width < _MOST_INPUTS:  # A column of names alone makes hundreds.
+            samples.append(_sample(each))
+            width += samples[-1].shape[1]
+    others, own = np.hstack(samples)[:, :_MOST_INPUTS], _sample(cells)
     return max(neighbour_skill(others, own), linear_skill(others, own))
 
 

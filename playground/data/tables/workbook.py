@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
+from playground.data.tables import footprint
 from playground.data.tables.choices import Choices, TableLimits, past_limit
 from playground.data.tables.records import GAP, Record, Records, cell_text
 from playground.errors import InputError, either, refusal
@@ -17,6 +19,7 @@ from playground.errors import InputError, either, refusal
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^>/]{0,99}>""")
 _SHARED_CELL = re.compile(rb"""t=["']s["'][^>]{0,99}><v>(\d{1,9})<""")
+_OLD_EXTENT = re.compile(rb"\x00\x02\x0e\x00(.{12})\x00\x00", re.DOTALL)  # A DIMENSIONS record.
 _STRINGS = "xl/sharedStrings.xml"
 _BLOCK_BYTES = 1 << 20
 _MOST_ROWS_OF_NOTES = 10
@@ -38,6 +41,7 @@ def _check_unpacked(data: bytes, limits: TableLimits) -> None:
                 f"The workbook unpacks to {size / 1e6:,.0f} MB; the limit is "
                 f"{limits.unpacked_bytes / 1e6:,.0f} MB. Save the sheet as CSV."
             )
+        limits.reserve("text", footprint.PER_TEXT_BYTE * size)
         has_strings = _STRINGS in archive.namelist()
         lengths = (
             [len(each) for each in archive.read(_STRINGS).split(b"</si>")] if has_strings else []
@@ -55,13 +59,29 @@ def _check_sheet(part: IO[bytes], string_lengths: list[int], limits: TableLimits
         rows = max([rows, *map(int, {digits for _, digits in cells})])
         for letters in {letters for letters, _ in cells}:
             columns = max(columns, reduce(lambda number, at: 26 * number + at - 64, letters, 0))
-        if rows * columns > limits.file_cells:
-            advice = " Look for a stray cell far from the rest."
-            raise past_limit("cells in a sheet", limits.file_cells, advice)
+        _check_cells(rows * columns, limits)
         uses = map(int, _SHARED_CELL.findall(block))
         text += sum(string_lengths[at] for at in uses if at < len(string_lengths))
         if text > limits.unpacked_bytes:
             raise past_limit("characters in a sheet", limits.unpacked_bytes)
+    limits.reserve(f"sheet {part.name}", footprint.PER_SHEET_CELL * rows * columns + 2 * text)
+
+
+def _check_cells(cells: int, limits: TableLimits) -> None:
+    if cells > limits.file_cells:
+        advice = " Look for a stray cell far from the rest."
+        raise past_limit("cells in a sheet", limits.file_cells, advice)
+
+
+def _check_old(data: bytes, limits: TableLimits) -> None:
+    """An xls file is not compressed, but the reader lays out all of its sheets at once."""
+    cells = 0
+    for found in _OLD_EXTENT.finditer(data):
+        top, bottom, left, right = struct.unpack("<IIHH", found[1])
+        if top < bottom <= 65_536 and left < right <= 256:
+            cells += (bottom - top) * (right - left)
+    _check_cells(cells, limits)
+    limits.reserve("sheet", footprint.PER_SHEET_CELL * cells + footprint.PER_TEXT_BYTE * len(data))
 
 
 def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -> CalamineSheet:
@@ -84,8 +104,7 @@ def workbook_records(data: bytes, choices: Choices, limits: TableLimits) -> Reco
     """With no sheet chosen, the first that looks like a table."""
     is_old = data.startswith(_OLD_OFFICE)
     try:
-        if not is_old:  # An xls file is not compressed, and has at most 65,536 by 256 cells.
-            _check_unpacked(data, limits)
+        (_check_old if is_old else _check_unpacked)(data, limits)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         sheet = _sheet(book, names, choices.sheet)

@@ -1,22 +1,28 @@
-"""Admission: how many pages are connected, and how much memory their runs take."""
+"""Admission: how many pages are connected, and how much memory their runs take.
+
+Memory is claimed before it is used, by an estimate. The process's real size is checked as well.
+"""
 
 import logging
+from _thread import RLock
 from collections import Counter
 from collections.abc import Callable, Sequence
 from math import inf
-from threading import Lock
 from time import monotonic
 
 from playground.errors import InputError
-from playground.live.host import FullError
+from playground.live.host import USUAL_HISTORY_BYTES, FullError
 from playground.nn.compiled.memory import bytes_needed
 from playground.server.hosting import Limits
+from playground.server.limits.process import ProcessSize
 
 log = logging.getLogger("playground")
 
 # The model itself; then the optimiser's state, a drag's starting point, and snapshots in transit.
 _COPIES_OF_A_MODEL = 4.5
-_BYTES_PER_CONNECTION = 700_000  # With a typical history.
+_BYTES_PER_CONNECTION = 300_000 + USUAL_HISTORY_BYTES
+# As memory runs out, analyses wait first. Exports go on to the last, since they save work.
+_SHARES, _USUAL_SHARE = {"jobs": 0.8, "export": 1.0}, 0.9
 
 
 class Connection:
@@ -37,18 +43,18 @@ class Connection:
     def hold(self, what: str, count: int) -> None:
         """Claim this many bytes for one purpose, in place of its earlier claim."""
         if count != self.held[what]:
-            self._admission.claim(count - self.held[what])
-            self.held[what] = count
+            self._admission.claim(self, what, count)
 
 
 class Admission:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.closing = False
-        self._lock = Lock()
+        self._lock = RLock()  # gevent leaves this kind alone, so helper threads can use it too.
         self._taken: set[Connection] = set()
         self._by_address: Counter[str] = Counter()
         self._bytes = 0
+        self.size = ProcessSize()
         self._logged_at = -inf
 
     def __len__(self) -> int:
@@ -59,7 +65,7 @@ class Admission:
         return (
             len(self._taken) < limits.sockets
             and self._by_address[address] < limits.sockets_per_address
-            and self._bytes + 2 * _BYTES_PER_CONNECTION <= limits.memory_mb * 1e6
+            and self._bytes + 2 * _BYTES_PER_CONNECTION <= _USUAL_SHARE * limits.memory_mb * 1e6
             and not self.closing
         )
 
@@ -79,11 +85,21 @@ class Admission:
             self._by_address -= {connection.address: 1}
             self._bytes -= _BYTES_PER_CONNECTION + connection.held.total()
 
-    def claim(self, more_bytes: int) -> None:
+    def claim(self, connection: Connection, what: str, count: int) -> None:
+        limit = _SHARES.get(what, _USUAL_SHARE) * self.limits.memory_mb * 1e6
+        if count > limit:
+            raise FullError(
+                f"That needs more memory than the {limit / 1e6:.0f} MB that this server has for "
+                "it. It will work in a playground on your own computer."
+            )
         with self._lock:
-            if more_bytes > 0 and self._bytes + more_bytes > self.limits.memory_mb * 1e6:
+            if connection not in self._taken:  # A job may outlive its page by a moment.
+                return
+            more = count - connection.held[what]
+            if more > 0 and not (self._bytes + more <= limit and self.size.is_within(limit - more)):
                 raise self.turn_away()
-            self._bytes += more_bytes
+            self._bytes += more
+            connection.held[what] = count
 
     def turn_away(self) -> FullError:
         if monotonic() - self._logged_at > 60:

@@ -1,0 +1,22 @@
+"""The most memory that reading a table takes, in bytes. `tests/benchmarks/memory.py` checks it.
+
+Guessing the target can take 25 MB more, whatever the table's size.
+"""
+
+PER_TEXT_BYTE = 3
+PER_SHEET_CELL = 40
+"""A workbook's sheet, or a Parquet file, is first laid out whole."""
+PER_ENCODED_CELL = 12
+
+_PER_CELL, _PER_WORD, _PER_ROW, _PER_COLUMN = 16, 80, 130, 8000
+_PER_CELL_OF_A_BLOCK = 150
+
+
+def of_block(cells: int) -> int:
+    """While its texts are being turned into numbers."""
+    return _PER_CELL_OF_A_BLOCK * cells
+
+
+def of_columns(rows: int, columns: int, words: int) -> int:
+    """With all that is worked out to choose their roles and split their rows."""
+    return _PER_CELL * rows * columns + _PER_WORD * words + _PER_ROW * rows + _PER_COLUMN * columns
