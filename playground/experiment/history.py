@@ -67,8 +67,8 @@ class History:
     def shrink_to(self, size: int) -> None:
         """Thin it once, as a smaller budget would. The undo steps come before the past."""
         usual = self.budget
-        steps = min(self.nbytes - self.log.nbytes, size - min(self.log.nbytes, size // 3))
-        self.budget = usual._replace(checkpoints=size - steps, steps=steps)
+        past = max(size // 3, size - (self.nbytes - self.log.nbytes))
+        self.budget = usual._replace(checkpoints=past, steps=size - min(past, self.log.nbytes))
         self._trim()
         self.budget = usual
 

@@ -40,7 +40,11 @@ class BackgroundTask(Generic[Result]):
             self._outcome = error.with_traceback(None)  # Its frames hold all that was made.
         except Exception:
             logging.getLogger("playground").exception("A background task failed.")
-            self._outcome = InputError("That failed on the server. Its log says why.")
+            self._outcome = InputError(
+                "That failed. The server's log or the browser's console says why."
+            )
+
+        self._work = None  # It may hold a whole file.
 
     def _wanted(self) -> Callable[[Progress], Result]:
         if not (work := self._work):

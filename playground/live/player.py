@@ -51,7 +51,7 @@ class Player:
         """The playback settings that someone has picked."""
         self._data = _data_of(run)
         self._cpu_share, self._turns = 1.0, 0
-        self._reserved_for, self._history_bytes = -1, USUAL_HISTORY_BYTES
+        self._hold_history()  # One that a page has brought back waits for room, and is not cut.
         self._archived_with = b""
         self._timeline: tuple[int, bytes] | None = None
         self._refresh()
@@ -224,17 +224,19 @@ class Player:
             size = _COPIES_FOR_JOBS * max(map(bytes_needed, shapes)) + self.run.dataset.row_bytes
         self._host.reserve("jobs", size)
 
+    def _hold_history(self) -> None:
+        size = max(self.history.nbytes, USUAL_HISTORY_BYTES)
+        self._host.reserve("history", size - USUAL_HISTORY_BYTES)
+        self._held_for, self._history_bytes = self.history.revision, size
+
     def _reserve_for_history(self) -> None:
         """On a host with no memory to spare, the history stays within what it already has."""
-        history = self.history
-        if self._reserved_for == history.revision:
-            return
-        try:
-            self._host.reserve("history", max(0, history.nbytes - USUAL_HISTORY_BYTES))
-            self._history_bytes = max(history.nbytes, USUAL_HISTORY_BYTES)
-        except FullError:
-            history.shrink_to(self._history_bytes)
-        self._reserved_for = history.revision
+        if self._held_for != self.history.revision:
+            try:
+                self._hold_history()
+            except FullError:
+                self.history.shrink_to(self._history_bytes)
+                self._held_for = self.history.revision
 
     def _locked(self) -> dict[str, Any]:
         """Settings whose controls a teacher has hidden. New data must leave them as they are."""

@@ -58,15 +58,18 @@ class _Claim:
         self._parts: dict[str, int] = {}
 
     def reserve(self, part: str, size: int) -> None:
-        if not self._host:
+        if not (host := self._host):
             raise InputError("Cancelled.")
         parts = self._parts | {part: max(size, self._parts.get(part, 0))}
-        self._host.reserve("upload", sum(parts.values()))
+        try:
+            host.reserve("upload", sum(parts.values()))
+        except FullError as error:  # To the reader, it is one more limit on the file.
+            raise InputError(str(error)) from None
         self._parts = parts
 
-    def keep_only(self, part: str) -> None:
-        self._parts = {part: self._parts.get(part, 0)}
-        self.reserve(part, 0)
+    def keep_only(self, *parts: str) -> None:
+        self._parts = {part: self._parts.get(part, 0) for part in parts}
+        self.reserve(parts[0], 0)
 
     def end(self) -> None:
         if host := self._host:
@@ -107,7 +110,7 @@ class Upload:
             self._limits.check_size(file.size)
             self._choices = Choices.checked(file.choices)
             self._claim.reserve("file", 2 * file.size)
-        except (InputError, FullError) as error:
+        except InputError as error:
             self._show("failed", problem=str(error))
             return
         # The reader loads while the file is on its way.
@@ -139,6 +142,7 @@ class Upload:
             raise InputError("There is no table that is ready to train on.")
         if not keep_network:
             dataset = self._tune(dataset).result()
+        self._claim.keep_only("file")  # The rows' own claim takes over.
         self._tab.use_table(dataset, keep_network=keep_network, plays=not self._is_wanted)
         digest = preview.table.digest if preview else ""
         notes = preview.warnings if preview and keep_network else ()
@@ -234,10 +238,12 @@ class Upload:
         if isinstance(result, _Answers):
             name = f"{PurePath(self._file.name).stem}-predictions.csv"
             self.discard()
+            self._host.reserve("export", 3 * len(result.text))
             self._outbox.add_download(name, result.text)
             self._show("used", notes=result.notes)
             return
         self._preview = result
+        self._claim.keep_only("file", "columns", "encoded")
         self._show("ready", **result.fields)
         if self._is_wanted and result.again:
             self.adopt(keep_network=True)

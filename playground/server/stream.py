@@ -71,7 +71,8 @@ class _Conversation:
         held = self._ws.queued_bytes
         if len(self._ws.queue) > self._limits.messages_per_second or held > BYTES_PER_SECOND:
             raise self._too_fast()
-        self._connection.hold("messages", held if held > 100_000 else 0)
+        is_claimed = self.session.upload.is_arriving  # With the file, when it was announced.
+        self._connection.hold("messages", held if held > 100_000 and not is_claimed else 0)
 
     def _too_fast(self) -> _GoodbyeError:
         limits = f"{self._limits.messages_per_second:g} messages or {BYTES_PER_SECOND // 10**6} MB"

@@ -77,6 +77,9 @@ def files(seed):
             "5,000 digits": as_csv(draw(digits, 500, 5000)),
             "50 floats": as_csv(draw(floats, 24_000, 50)),
             "12 words, gzipped": gzip.compress(as_csv(draw(words, 100_000, 12))),
+            "4 floats and an essay": as_csv(
+                np.hstack([draw(floats, 20_000, 4).astype(str), draw(essays, 20_000, 1)])
+            ),
             "20 floats, xlsx": as_workbook(draw(floats, 15_000, 20)),
             "50 floats, Parquet": as_parquet(draw(floats, 20_000, 50)),
             "essays, Parquet": as_parquet(draw(essays, 150_000, 2)),
@@ -138,13 +141,12 @@ def act(client, action, dice, uploads):
     """Returns whether the server had the memory for it."""
     problems = []
     if action == "upload":
-        purpose = dice.choice(["open", "open", "predict"])
-        upload = client.upload(dice.choice(uploads), purpose=purpose)
+        upload = client.upload(data := dice.choice(uploads))
         problems.append(upload.get("problem", ""))
         if upload.get("outline"):
             client.command("adopt")
-        else:
-            client.command("discard")
+            problems.append(client.upload(data, purpose="predict").get("problem", ""))
+        client.command("discard")
     elif action == "export":
         client.parts.pop("download", None)
         client.command("export", format=dice.choice(list(EXPORTS)), with_rows=True)

@@ -21,11 +21,12 @@ from tests.support.host import Page
 class SmallHost(Host):
     limits: dict = field(default_factory=dict)
     held: Counter = field(default_factory=Counter)
+    most: Counter = field(default_factory=Counter)
 
     def reserve(self, purpose, size):
         if size > self.limits.get(purpose, size):
             raise FullError("No memory.")
-        self.held[purpose] = size
+        self.held[purpose], self.most[purpose] = size, max(size, self.most[purpose])
 
 
 def page_with(address="play=0", **limits):
@@ -48,7 +49,8 @@ def as_parquet(frame, **options):
 def test_words_cost_more_than_numbers_and_a_refused_file_gives_its_memory_back():
     page, cells = page_with(upload=30e6), np.random.default_rng(0).integers(2, size=(1200, 100))
     assert upload(page, pl.DataFrame(cells).write_csv().encode())["state"] == "ready"
-    for_numbers = page.host.held["upload"]
+    for_numbers = page.host.most["upload"]
+    assert page.host.held["upload"] < for_numbers / 2
     page.host.limits["upload"] = for_numbers
     words = pl.DataFrame(np.array(["a", "b"])[cells], orient="row").write_csv().encode()
     assert upload(page, words)["problem"] == "No memory."
@@ -81,6 +83,19 @@ def test_a_stray_cell_in_an_old_workbook_is_refused_before_the_sheet_is_laid_out
         sheet.write(row, column, 1)
     book.save(file := io.BytesIO())
     assert "stray cell" in upload(page_with(), file.getvalue())["problem"]
+
+
+def test_what_is_never_read_costs_nothing():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for row, column in np.ndindex(40, 3):
+        sheet.write(row, column, row * column % 7)
+    sheet.write(65_535, 255, None, xlwt.easyxf("pattern: pattern solid"))
+    book.save(file := io.BytesIO())
+    pictures = [bytes([at]) * 500_000 for at in range(60)]
+    parquet = as_parquet(pl.DataFrame({"picture": pictures, "x": range(60), "y": [0, 1] * 30}))
+    for data in file.getvalue(), parquet:
+        assert upload(page_with(upload=5e6), data)["state"] == "ready"
 
 
 def test_many_starts_hold_memory_only_while_they_run():
@@ -118,3 +133,14 @@ def test_a_history_with_no_room_to_grow_keeps_its_latest_steps_and_says_so():
     assert 5 < len(page.history.undo_steps) == 60 - page.history.lost_steps < 60
     page.send("undo")
     assert page.run.settings.seed == 59
+
+
+def test_a_history_that_comes_back_waits_for_room_and_is_not_cut():
+    page = page_with("layers=64,64&play=0")
+    for _ in range(30):
+        page.train(1).send("reseed")
+    page.host.limits["history"] = 0
+    with pytest.raises(FullError):
+        page.reloaded()
+    page.host.limits.clear()
+    assert len(page.reloaded().history.undo_steps) == 30

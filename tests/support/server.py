@@ -36,6 +36,7 @@ class Server:
             "DATABASE_URL": f"sqlite:///{self._folder.name}/links.sqlite",
             **(env or {}),
         }
+        self._env.pop("_RJEM_MALLOC_CONF", None)  # Importing Polars has set it in this process.
         self._arguments = arguments
         self.launch(*arguments)
 

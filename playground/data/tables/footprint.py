@@ -9,12 +9,12 @@ PER_SHEET_CELL = 40
 PER_ENCODED_CELL = 12
 
 _PER_CELL, _PER_WORD, _PER_ROW, _PER_COLUMN = 16, 80, 130, 8000
-_PER_CELL_OF_A_BLOCK = 150
+_PER_CELL_OF_A_BLOCK, _PER_CHARACTER_OF_A_BLOCK = 100, 14
 
 
-def of_block(cells: int) -> int:
+def of_block(rows: int, columns: int, characters: int) -> int:
     """While its texts are being turned into numbers."""
-    return _PER_CELL_OF_A_BLOCK * cells
+    return _PER_CELL_OF_A_BLOCK * rows * (columns + 3) + _PER_CHARACTER_OF_A_BLOCK * characters
 
 
 def of_columns(rows: int, columns: int, words: int) -> int:

@@ -16,7 +16,7 @@ from playground.data.tables.records import GAP, Record, Records
 from playground.errors import InputError
 
 _HEAD_ROWS, _MOST_HEAD_CELLS = 300, 30_000
-_BLOCK_CELLS = 250_000
+_BLOCK_CELLS, _BLOCK_CHARACTERS = 250_000, 2_500_000
 _BLANK = f"{GAP} \t\r\n\x1a\N{NO-BREAK SPACE}"
 _RULE = f"{_BLANK}-=_`:+"
 """A line of only these is a rule under a header, or a fence round a table."""
@@ -72,11 +72,12 @@ class Grid:
         size, count = 1 + _BLOCK_CELLS // len(self.names), 0
         skipped = LineCount("holds only a remark, a total or the header again, and is skipped")
         short = LineCount("ends early, and its last cells count as gaps")
-        records = list(islice(self.source.records, size))
-        self.limits.reserve("block", footprint.of_block(len(records) * (len(self.names) + 3)))
+        records = _take(self.source.records, size)
         while records:
-            following = list(islice(self.source.records, size))
+            following = _take(self.source.records, size)
             lines, texts = zip(*records, strict=True)
+            needed = footprint.of_block(len(texts), len(self.names), sum(map(len, texts)))
+            self.limits.reserve("block", needed)
             block = pl.DataFrame({"line": lines, "text": texts})
             block = block.with_columns(trimmed=_TEXT.str.strip_chars_end(_BLANK))
             if self.skips_asides:
@@ -131,6 +132,17 @@ class Grid:
         short.add(block.filter(is_short)["line"])
         padding = pl.lit(GAP * width).str.slice(pl.col("used"))
         return block.select((_TRIMMED + padding).str.split(GAP)).to_series()
+
+
+def _take(records: Iterator[Record], count: int) -> list[Record]:
+    """This many, or fewer if their texts are long."""
+    taken, characters = list[Record](), 0
+    while len(taken) < count and characters < _BLOCK_CHARACTERS:
+        if not (more := list(islice(records, min(200, count - len(taken))))):
+            break
+        taken += more
+        characters += sum(len(text) for _, text in more)
+    return taken
 
 
 def _head(source: Records, limits: TableLimits) -> list[Record]:

@@ -17,10 +17,10 @@ def _read(data: bytes, limits: TableLimits) -> pl.DataFrame:
     frame = pl.scan_parquet(data)
     schema, rows = frame.collect_schema(), frame.select(pl.len()).collect().item()
     limits.check_shape(rows, len(schema))
-    size = unpacked_size(data)
-    limits.reserve("sheet", footprint.PER_SHEET_CELL * rows * len(schema) + 3 * size)
     # Lists, records and pictures cannot be inputs, so they stay unread, as empty columns.
     unread = [name for name, kind in schema.items() if kind.is_nested() or kind == pl.Binary]
+    size = unpacked_size(data, unread)
+    limits.reserve("sheet", footprint.PER_SHEET_CELL * rows * len(schema) + 3 * size)
     frame = frame.with_columns(pl.lit(None, pl.String).alias(name) for name in unread)
     return frame.with_columns(pl.selectors.duration().dt.total_seconds(fractional=True)).collect()
 

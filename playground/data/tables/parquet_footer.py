@@ -4,12 +4,13 @@ The footer is one structure in Thrift's compact protocol.
 """
 
 import io
+from collections.abc import Collection
 from typing import Any
 
 from playground.errors import InputError
 
 _TRUE, _FALSE, _BYTE, _I16, _I32, _I64, _DOUBLE, _BINARY, _LIST, _SET, _MAP, _STRUCT = range(1, 13)
-_ROW_GROUPS, _COLUMNS, _DETAILS, _UNPACKED_SIZE = 4, 1, 3, 6
+_ROW_GROUPS, _COLUMNS, _DETAILS, _PATH, _UNPACKED_SIZE = 4, 1, 3, 3, 6
 
 
 def _unsigned(stream: io.BytesIO) -> int:
@@ -41,10 +42,12 @@ def _value(stream: io.BytesIO, kind: int) -> Any:
     return stream.read(_unsigned(stream) if kind == _BINARY else {_DOUBLE: 8}[kind])
 
 
-def unpacked_size(data: bytes) -> int:
+def unpacked_size(data: bytes, unread: Collection[str] = ()) -> int:
+    """Of all but the `unread` columns."""
     length = int.from_bytes(data[-8:-4], "little")
     try:
         groups = _value(io.BytesIO(data[-8 - length : -8]), _STRUCT)[_ROW_GROUPS]
-        return sum(int(it[_DETAILS][_UNPACKED_SIZE]) for group in groups for it in group[_COLUMNS])
-    except (LookupError, TypeError, ValueError, OverflowError, RecursionError):
+        chunks = [each[_DETAILS] for group in groups for each in group[_COLUMNS]]
+        return sum(int(it[_UNPACKED_SIZE]) for it in chunks if it[_PATH][0].decode() not in unread)
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
         raise InputError("The Parquet file is damaged: its footer cannot be read.") from None

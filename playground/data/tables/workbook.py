@@ -2,7 +2,6 @@
 
 import io
 import re
-import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,7 +18,8 @@ from playground.errors import InputError, either, refusal
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^>/]{0,99}>""")
 _SHARED_CELL = re.compile(rb"""t=["']s["'][^>]{0,99}><v>(\d{1,9})<""")
-_OLD_EXTENT = re.compile(rb"\x00\x02\x0e\x00(.{12})\x00\x00", re.DOTALL)  # A DIMENSIONS record.
+_OLD_FILLED_CELL = re.compile(rb"(?s)(?:\x03\x02\x0e|\xfd\x00\x0a|\x7e\x02\x0a)\x00(..)(.)\x00")
+"""The row and column in an xls file's record of one number or text."""
 _STRINGS = "xl/sharedStrings.xml"
 _BLOCK_BYTES = 1 << 20
 _MOST_ROWS_OF_NOTES = 10
@@ -64,7 +64,7 @@ def _check_sheet(part: IO[bytes], string_lengths: list[int], limits: TableLimits
         text += sum(string_lengths[at] for at in uses if at < len(string_lengths))
         if text > limits.unpacked_bytes:
             raise past_limit("characters in a sheet", limits.unpacked_bytes)
-    limits.reserve(f"sheet {part.name}", footprint.PER_SHEET_CELL * rows * columns + 2 * text)
+    limits.reserve("sheet", footprint.PER_SHEET_CELL * rows * columns + 2 * text)
 
 
 def _check_cells(cells: int, limits: TableLimits) -> None:
@@ -74,14 +74,12 @@ def _check_cells(cells: int, limits: TableLimits) -> None:
 
 
 def _check_old(data: bytes, limits: TableLimits) -> None:
-    """An xls file is not compressed, but the reader lays out all of its sheets at once."""
-    cells = 0
-    for found in _OLD_EXTENT.finditer(data):
-        top, bottom, left, right = struct.unpack("<IIHH", found[1])
-        if top < bottom <= 65_536 and left < right <= 256:
-            cells += (bottom - top) * (right - left)
-    _check_cells(cells, limits)
-    limits.reserve("sheet", footprint.PER_SHEET_CELL * cells + footprint.PER_TEXT_BYTE * len(data))
+    """An xls file is not compressed, but a stray cell can make a small one's sheet vast."""
+    rows = columns = 0
+    for row, column in map(re.Match.groups, _OLD_FILLED_CELL.finditer(data)):
+        rows, columns = max(rows, int.from_bytes(row, "little")), max(columns, column[0])
+    _check_cells(rows * columns, limits)
+    limits.reserve("sheet", footprint.PER_SHEET_CELL * max(rows * columns, len(data) // 4))
 
 
 def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -> CalamineSheet:

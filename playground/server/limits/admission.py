@@ -87,15 +87,15 @@ class Admission:
 
     def claim(self, connection: Connection, what: str, count: int) -> None:
         limit = _SHARES.get(what, _USUAL_SHARE) * self.limits.memory_mb * 1e6
-        if count > limit:
-            raise FullError(
-                f"That needs more memory than the {limit / 1e6:.0f} MB that this server has for "
-                "it. It will work in a playground on your own computer."
-            )
         with self._lock:
             if connection not in self._taken:  # A job may outlive its page by a moment.
                 return
             more = count - connection.held[what]
+            if more > 0 and _BYTES_PER_CONNECTION + connection.held.total() + more > limit:
+                raise FullError(
+                    f"That needs more memory than the {limit / 1e6:.0f} MB that this server has "
+                    "for it. It will work in a playground on your own computer."
+                )
             if more > 0 and not (self._bytes + more <= limit and self.size.is_within(limit - more)):
                 raise self.turn_away()
             self._bytes += more

@@ -16,6 +16,7 @@ _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 _LATE_LIBRARIES = 125_000_000
 """Polars and the exports' libraries load when they are first needed, and never leave."""
+_MOST_OWN = 300_000_000
 _CLEANING_SECONDS = 0.5
 
 
@@ -48,7 +49,7 @@ class ProcessSize:
         """What the process takes now, with no visitors, is its own."""
         _page_out_compiler()
         self._clean()
-        self._own = self._process.memory_info().rss + _LATE_LIBRARIES
+        self._own = min(self._process.memory_info().rss + _LATE_LIBRARIES, _MOST_OWN)
 
     def is_within(self, limit: float) -> bool:
         """Whether it has grown by no more than this, once it has got rid of its garbage."""
