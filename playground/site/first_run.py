@@ -1,6 +1,5 @@
 """What a site's visitors see first, as `--open` gives it."""
 
-import hashlib
 import json
 import os
 from time import perf_counter
@@ -36,8 +35,8 @@ def _from_file(path: str) -> FirstRun:
     if with_rows := bool(run.own_data and run.dataset.has_rows):
         check_rows_fit(run)
     link = write_link(run, Caption(), Playback(), with_rows=with_rows)
-    id_ = hashlib.sha256(link).hexdigest()[:12]
-    return FirstRun(f"stored={id_}", stored={id_: link})
+    # The id never changes, so a bookmark still works after a build with another network.
+    return FirstRun("stored=opening", stored={"opening": link})
 
 
 def _from_address(address: str) -> FirstRun:

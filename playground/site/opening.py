@@ -14,7 +14,9 @@ from playground.views.diagram import shape
 from playground.views.geometry import layout
 
 _FRAMES_PER_SECOND, _MOST_SECONDS = 60, 15
-_MOST_TURNS_PER_FRAME = 8
+_MOST_TURNS_PER_FRAME = 2
+_MOST_WORK = 1_000_000_000
+"""Python has to do the recorded training again before it takes over. This takes half a second."""
 _MOST_BYTES = {"frames": 1_000_000, "layouts": 300_000}
 
 
@@ -35,17 +37,18 @@ def record(address: str) -> bytes:
     frames = list[bytes]()
     session = Session(SiteHost(lambda: len(frames) / _FRAMES_PER_SECOND))
     session.receive(json.dumps({"type": "open", "address": address}))
-    wait = 0.0
+    wait, first_epoch = 0.0, session.tab.active_player.run.epoch
     while wait < inf and len(frames) < _MOST_SECONDS * _FRAMES_PER_SECOND:
         session.outbox.pulled(1)
         frames.append(b"".join(it for it in session.next_messages() if not _is_snapshot(it)))
-        if sum(map(len, frames)) > _MOST_BYTES["frames"]:
+        run = session.tab.active_player.run
+        work, revision = (run.epoch - first_epoch) * run.work_per_epoch, run.revision
+        if sum(map(len, frames)) > _MOST_BYTES["frames"] or work > _MOST_WORK:
             break
-        revision = session.tab.active_player.run.revision
         for _ in range(_MOST_TURNS_PER_FRAME):
             if wait := session.work():
                 break
-        if session.tab.active_player.run.revision != revision:
+        if run.revision != revision:
             wait = 0  # The last epoch has yet to be shown.
     chunks = [_layouts(session), *frames]
     fields = {

@@ -3,7 +3,7 @@
 import { find, setData, setText } from "draw/dom";
 
 const NOT_ONLINE = {
-  connecting: "Connecting…",
+  connecting: document.body.dataset.site ? "Loading…" : "Connecting…",
   stalled: "The server is not answering. This page will go on from here when it does.",
   offline: "The connection is lost. Reconnecting, to go on from here.",
   full: "The server is full. This page will get in by itself as soon as there is room.",

@@ -11,18 +11,21 @@ const { opens = "", plotly = "", site: described = "" } = document.body.dataset;
 /** @type {import("sources/worker").Site} */
 const site = JSON.parse(described);
 if (opens && !location.hash && !history.state) history.replaceState(null, "", `#${opens}`);
-const isOpening = location.hash.slice(1) === opens && !history.state;
+const isAtOpening = location.hash.slice(1) === opens;
+const isFirstLoad = !history.state;
 
 const python = loadPython(site);
 // Without the recording, the page only has longer to wait.
-const recording = await download(site.opening).then(
-  (bytes) => ({ ...readFrame(bytes).opening, address: opens }),
-  () => null,
-);
+const recording = !isAtOpening
+  ? null
+  : await download(site.opening).then(
+      (bytes) => ({ ...readFrame(bytes).opening, address: opens }),
+      () => null,
+    );
 startPlayground((listener) => python.openChannel(listener, recording), { loading });
 
 // Plotly holds up the page for a moment as it starts, so it waits until the opening has played.
-if (isOpening && recording) {
+if (isFirstLoad && recording) {
   const seconds = recording.ends.length / recording.framesPerSecond;
   await Promise.all([python.ready, new Promise((done) => setTimeout(done, 1000 * seconds + 500))]);
 }

@@ -7,7 +7,7 @@
 import { readFrame } from "sources/frame";
 import { nearestLayout } from "sources/recording";
 
-/** These change nothing in the run. */
+/** These change nothing in the run. Following an input or opening a tab does need Python. */
 const QUIET = ["measure", "look", "discard"];
 const LONGEST_TICK_MS = 100;
 
@@ -68,7 +68,8 @@ export function standIn(recording, show, onWaiting) {
         return;
       }
       if (command.type === "measure") area = command;
-      const isQuiet = QUIET.includes(command.type) && !command.probe;
+      const isQuiet =
+        QUIET.includes(command.type) && !command.probe && (command.tab ?? "loss") === "loss";
       const opens =
         !isShown &&
         command.type === "open" &&

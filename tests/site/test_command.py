@@ -5,8 +5,11 @@ from pathlib import Path
 import pytest
 import yaml
 
+from playground.packing import unpack
 from playground.site import packages
 from playground.site.first_run import first_run
+from playground.site.opening import record
+from tests.support.client import read_frame
 from tests.support.host import Page
 
 
@@ -64,3 +67,9 @@ def test_the_workflow_publishes_the_folder_that_it_builds():
     text = (Path(__file__).parents[2] / ".github/workflows/pages.yml").read_text()
     *_, build, upload = yaml.safe_load(text)["jobs"]["build"]["steps"]
     assert build["run"].split()[:3] == ["playground", "site", upload["with"]["path"]]
+
+
+def test_the_recording_of_a_fast_run_is_quick_to_catch_up_with():
+    recorded = unpack(record("speed=max&stop=never&play=1"))[0]
+    last = read_frame(recorded["bytes"].tobytes())["progress"]["epoch"]
+    assert 1000 < last < 2_000_000

@@ -111,3 +111,12 @@ def test_it_works_without_its_recording(open_tab, site):
         tab = open_tab()
     tab.forgive("404")
     tab.expect_state("learned")
+
+
+def test_a_tab_that_is_opened_meanwhile_says_that_it_waits(open_tab, site):
+    with site.obstruct(PYTHON):
+        tab = open_tab(waits=False)
+        tab.wait_for_epoch(5)
+        tab.page.get_by_role("tab", name="Landscape").click()
+        tab.expect_text("#loading p", re.compile("What you asked for"))
+    expect(tab.page.locator("#landscape .contour")).not_to_have_count(0)
