@@ -53,7 +53,7 @@ export function sketch(canvas, theme, { layout, traces = [] }, shapes) {
   }
   /** @type {(text: string, x: number, y: number, align: unknown, size?: number, colour?: unknown) => void} */
   function write(text, x, y, textAlign, size = 11, fillStyle = theme.muted) {
-    const font = `${size}px ${theme.font}`;
+    const font = `${fillStyle === theme.paper ? "bold " : ""}${size}px ${theme.font}`;
     Object.assign(context, { font, fillStyle, textAlign, textBaseline: "middle" });
     context.fillText(text, x, y);
   }

@@ -62,8 +62,10 @@ def speed(report, browser, url):
     display = browser.new_page().evaluate(on_page.DISPLAY_RATE)
     for layers, target in on_page.SHAPES.items():
         page = on_page.open_training(browser, url, layers, "&speed=max")
+        # A browser optimises WebAssembly as it runs, so the first seconds are slower.
+        _, at_first = page.evaluate(on_page.COUNT_FRAMES, 2)
         frames, epochs = page.evaluate(on_page.COUNT_FRAMES, on_page.SECONDS)
-        name = f"frames drawn, {layers} at {epochs:,.0f} epochs/s"
+        name = f"frames drawn, {layers} at {epochs:,.0f} epochs/s ({at_first:,.0f} at first)"
         report.at_least(name, 100 * frames / display, target, "%")
         if layers == "4,2":
             name = "epochs against TensorFlow Playground's one a frame"
