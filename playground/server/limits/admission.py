@@ -21,6 +21,7 @@ log = logging.getLogger("playground")
 # The model itself; then the optimiser's state, a drag's starting point, and snapshots in transit.
 _COPIES_OF_A_MODEL = 4.5
 _BYTES_PER_CONNECTION = 300_000 + USUAL_HISTORY_BYTES
+_UNMEASURED_BYTES = 200_000  # A class makes many small claims, and measuring takes time.
 # As memory runs out, analyses wait first. Exports go on to the last, since they save work.
 _SHARES, _USUAL_SHARE = {"jobs": 0.8, "export": 1.0}, 0.9
 
@@ -96,7 +97,9 @@ class Admission:
                     f"That needs more memory than the {limit / 1e6:.0f} MB that this server has "
                     "for it. It will work in a playground on your own computer."
                 )
-            if more > 0 and not (self._bytes + more <= limit and self.size.is_within(limit - more)):
+            if more > 0 and self._bytes + more > limit:
+                raise self.turn_away()
+            if count > _UNMEASURED_BYTES and more > 0 and not self.size.is_within(limit - more):
                 raise self.turn_away()
             self._bytes += more
             connection.held[what] = count
