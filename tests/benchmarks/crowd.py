@@ -98,7 +98,7 @@ class Page:
             self._note(parts, len(data))
             owed -= "reply" not in parts
             if owed < WINDOW:
-                # As static/sources/socket.js does, on a display of 60 frames a second.
+                # As static/sources/live.js does, on a display of 60 frames a second.
                 since = time.perf_counter() - self._pulled_at
                 frames = 8 if since > 0.025 else 1
                 if since < 1 / 60:
