@@ -16,6 +16,10 @@ WATCH = """() => {
     .observe(document.querySelector("#epoch"), { childList: true });
 }"""
 
+# The page itself presses it, since the recording could end before a slow test did.
+PAUSE_AFTER_TEN_EPOCHS = """() => Number(document.querySelector("#epoch").textContent) >= 10 &&
+  !document.querySelector("#play").click()"""
+
 
 def picture(tab):
     return tab.page.locator(".network").screenshot()
@@ -54,8 +58,7 @@ def test_going_live_changes_no_pixel_of_the_diagram(open_tab, site):
 def test_a_pause_and_a_drag_made_meanwhile_happen_at_the_epoch_on_screen(open_tab, site):
     with site.obstruct(PYTHON):
         tab = open_tab(waits=False)
-        tab.wait_for_epoch(10)
-        tab.press("Pause")
+        tab.page.wait_for_function(PAUSE_AFTER_TEN_EPOCHS)
         tab.page.mouse.move(*tab.along(0.4))
         tab.page.mouse.down()
         tab.page.mouse.move(*tab.along(0.7), steps=8)
