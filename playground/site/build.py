@@ -61,9 +61,8 @@ def _lay_out(folder: Path, first: FirstRun, say: Callable[[str], None]) -> None:
     (libraries / "plotly" / "package_data").mkdir(parents=True)
     (libraries / "plotly" / "__init__.py").touch()
     (libraries / "plotly" / "package_data" / "plotly.min.js").write_bytes(packages.plotly_script())
-    (ours / "site" / STORED.name).mkdir()
-    for id_, link in first.stored.items():
-        (ours / "site" / STORED.name / id_).write_bytes(link)
+    if first.stored:
+        (ours / "site" / STORED.name).write_bytes(first.stored)
 
     say("Compiling the engine to WebAssembly.")
     env = os.environ | ENVIRONMENT | {"NUMBA_CACHE_DIR": str(folder / "cache")}

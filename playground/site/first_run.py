@@ -13,15 +13,15 @@ from playground.formats.link import Caption, write_link
 from playground.formats.snapshot import check_rows_fit, is_snapshot, restore
 from playground.live.session import Session
 from playground.page.markup import Preview
-from playground.site.worker import SiteHost
+from playground.site.worker import STORED, SiteHost
 from playground.views.view import check_drawable
 
 
 class FirstRun(NamedTuple):
     address: str = ""
     preview: Preview = Preview()
-    stored: dict[str, bytes] = {}  # noqa: RUF012 (Nothing changes it.)
-    """Links that the site has to hold, by their ids."""
+    stored: bytes = b""
+    """A link that the site has to hold, if the address names one."""
 
 
 def _from_file(path: str) -> FirstRun:
@@ -35,8 +35,7 @@ def _from_file(path: str) -> FirstRun:
     if with_rows := bool(run.own_data and run.dataset.has_rows):
         check_rows_fit(run)
     link = write_link(run, Caption(), Playback(), with_rows=with_rows)
-    # The id never changes, so a bookmark still works after a build with another network.
-    return FirstRun("stored=opening", stored={"opening": link})
+    return FirstRun(f"stored={STORED.name}", stored=link)
 
 
 def _from_address(address: str) -> FirstRun:

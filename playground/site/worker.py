@@ -7,12 +7,14 @@ from time import perf_counter
 
 from playground.errors import InputError
 from playground.live.host import Host, Site
-from playground.live.protocol import PULLS
 from playground.live.session import Session
 from playground.reach import reach_of
 
-STORED = Path(__file__).with_name("stored")
-"""The build may leave one link here: the saved network that the site opens with."""
+STORED = Path(__file__).with_name("opening")
+"""The build may leave one link here: the saved network that the site opens with.
+
+The file's name is the link's id. It never changes, so a bookmark outlives a new build.
+"""
 
 
 class _OwnLinks:
@@ -22,9 +24,8 @@ class _OwnLinks:
         raise InputError("This run is too large for a link. Send it as a file instead.")
 
     def get(self, id_: str) -> bytes:
-        for path in STORED.glob("*"):
-            if path.name == id_:
-                return path.read_bytes()
+        if id_ == STORED.name and STORED.exists():
+            return STORED.read_bytes()
         raise InputError("This site does not hold that link. Open it where it was made.")
 
     def delete(self, key: str) -> None:
@@ -47,10 +48,7 @@ class Worker:
         self._session, self._post = Session(host), post
 
     def receive(self, message: str) -> None:
-        if frames := PULLS.get(message):
-            self._session.outbox.pulled(frames)
-        else:
-            self._session.receive(message)
+        self._session.receive(message)
 
     def receive_bytes(self, chunk: memoryview) -> None:
         self._session.receive(bytes(chunk))

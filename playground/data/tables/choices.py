@@ -15,9 +15,6 @@ Role = Literal["numbers", "categories", "ignored"]
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 
-GZIP, PARQUET = b"\x1f\x8b", b"PAR1"
-"""How these kinds of file begin. Both can unpack to many times their size."""
-
 Progress: TypeAlias = Callable[[float], None]
 """Is told the share of a long read that is done. It may raise, to end the read."""
 

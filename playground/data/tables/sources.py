@@ -7,11 +7,13 @@ from itertools import chain
 
 from playground.data.tables import footprint
 from playground.data.tables.arff_file import arff_records
-from playground.data.tables.choices import GZIP, PARQUET, Choices, TableLimits
+from playground.data.tables.choices import Choices, TableLimits
 from playground.data.tables.parquet import parquet_records
 from playground.data.tables.records import Records, open_text, text_records
 from playground.data.tables.workbook import is_workbook, workbook_records
 from playground.errors import InputError
+
+_GZIP, _PARQUET = b"\x1f\x8b", b"PAR1"
 
 
 def _unzipped(data: bytes, limits: TableLimits) -> bytes:
@@ -31,13 +33,13 @@ def open_records(
     data: bytes, choices: Choices, limits: TableLimits, code_page: str | None = None
 ) -> Records:
     limits.check_size(len(data))
-    if data.startswith(GZIP):
+    if data.startswith(_GZIP):
         data = _unzipped(data, limits)
     if is_workbook(data):
         return workbook_records(data, choices, limits)
     if choices.sheet is not None:
         raise InputError("Only a workbook has sheets, and this file is not one.")
-    if data.startswith(PARQUET) and (data.endswith(PARQUET) or b"\0" in data[:100]):
+    if data.startswith(_PARQUET) and (data.endswith(_PARQUET) or b"\0" in data[:100]):
         return parquet_records(data, choices, limits)
     limits.reserve("text", footprint.PER_TEXT_BYTE * len(data))
     text, start = open_text(data, choices, code_page), []

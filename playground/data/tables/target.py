@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.data.skill import MOST_ROWS, linear_skill, neighbour_skill
+from playground.data.tables.choices import TableLimits
 from playground.data.tables.columns import FEW_VALUES, Cells
 from playground.data.tables.one_hot import OneHot
 from playground.data.tables.roles import is_named, words_of
@@ -21,7 +22,7 @@ _LIKELY_NAME = "species|variety|diagnosis|survived|churn"
 _POSSIBLE_NAME = "quality|price|sale ?price|mpg"
 _DOUBTFUL_NAME = ".* price|price .*|tip|attrition|exited|(is )?fraud"
 _KIND_NAME = "type|kind|category|digit|letter|lettr|genre|group|activity|gesture"
-_MOST_CLASSES, _MOST_INPUTS = 100, 1024
+_MOST_CLASSES, _MOST_INPUTS = TableLimits.classes, TableLimits.inputs
 
 
 class Guess(NamedTuple):
