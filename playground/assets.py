@@ -19,12 +19,16 @@ _SHEETS = (
     "base",
     "controls",
     "page",
+    "transport",
     "figures",
     "results",
     "sharing",
     "studies",
     "tables",
     "upload",
+    "how",
+    "phone",
+    "filled",
     "recording",
 )
 

@@ -59,6 +59,8 @@ class Data(TypedDict):
     task: str
     scoreName: str
     isTruthTable: bool
+    isSegments: bool
+    goal: str
     rawNames: Texts
     inputNames: Texts  # The network's inputs: the raw ones, or features of them.
     outputNames: Texts
@@ -135,12 +137,14 @@ class Network(Overlay):
     weights: Floats
     biases: Floats
     off: Sequence[tuple[int, int]]
+    numbers: NotRequired[Texts]  # To print: the weights, and then the biases.
 
 
 class Shape(TypedDict):
     sizes: Counts
     inputNames: Texts
     outputNames: Texts
+    hasNumbers: bool
 
 
 class Label(TypedDict):
@@ -161,6 +165,8 @@ class Layout(TypedDict):
     hasInputNames: bool
     isCurved: bool
     lineWidths: list[float]  # By the step on the colour scale.
+    numberPlaces: Floats  # The x and y of each of `Network.numbers`. Empty if they do not fit.
+    numberSize: int
 
 
 class Surface(TypedDict, total=False):
@@ -196,18 +202,26 @@ class PackedCurve(Levels):
     firstRight: int | None
 
 
+class Equation(TypedDict):
+    """It reads: name = rule = numbers = value. The rule and the numbers may be empty."""
+
+    name: str
+    rule: str
+    numbers: str
+    value: str
+
+
 class Study(TypedDict, total=False):
     tab: str
     # Step by step:
     stage: int
-    stages: int
-    phase: str
+    stages: Sequence[tuple[str, int]]  # Each one's phase, and the column that it has reached.
+    subject: str
     summary: str
     row: int
     rows: Texts
-    subject: str
-    lines: Texts
-    gathering: Sequence[Texts]
+    working: list[Equation]
+    place: tuple[int, int, int | None] | None  # The layer, unit and source that it is about.
     # Hidden space:
     layer: int
     units: Counts
@@ -215,6 +229,8 @@ class Study(TypedDict, total=False):
     grid: Floats
     perLine: int
     labels: Bytes
+    key: Texts  # What each label stands for.
+    names: Texts  # Each point's inputs, if there are only a few points.
     caption: str
 
 
@@ -226,6 +242,7 @@ class SweepGrid(TypedDict):
 
 class SweepResults(TypedDict, total=False):
     summary: str
+    note: str
     total: int
     isRunning: bool
     epochs: int

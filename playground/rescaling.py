@@ -46,17 +46,17 @@ def _suits_plain_descent(values: Floats) -> bool:
     return bool(is_small and not is_faint.any())
 
 
-def _fitted(values: Floats, has_biases: bool) -> Affine:
-    """Only a bias can take up a centre."""
+def _fitted(values: Floats, learns_biases: bool) -> Affine:
+    """Only a bias that is free to change can take up a centre."""
     centre, scale = centre_and_scale(values)
-    return Affine(centre, scale) if has_biases else Affine(0 * centre, np.hypot(centre, scale))
+    return Affine(centre, scale) if learns_biases else Affine(0 * centre, np.hypot(centre, scale))
 
 
 def _wanted_scaling(run: Run, raw: Rows) -> Scaling:
     """A network that has begun keeps its scaling, unless new rows are far too large for it."""
     if not run.scales_arrays:
         return PLAIN
-    now, has_biases = run.dataset.scaling, run.settings.biases
+    now, learns_biases = run.dataset.scaling, run.settings.biases is True
     parts = raw if _has_free_targets(run) else raw[:1]
     if run.trainer.started and _can_keep(run):
         pairs = zip(now, parts, strict=False)
@@ -64,7 +64,7 @@ def _wanted_scaling(run: Run, raw: Rows) -> Scaling:
             return now
     if all(map(_suits_plain_descent, parts)):
         return PLAIN
-    inputs, *targets = (_fitted(values, has_biases) for values in parts)
+    inputs, *targets = (_fitted(values, learns_biases) for values in parts)
     return Scaling(inputs, targets[0] if targets else UNCHANGED)
 
 
@@ -76,7 +76,8 @@ def _can_keep(run: Run) -> bool:
     """Whether its scaling can still be folded into its weights."""
     inputs, targets = run.dataset.scaling
     is_centred = inputs.centre.any() or targets.centre.any()
-    return (run.settings.biases or not is_centred) and (targets.is_plain or _has_free_targets(run))
+    can_centre = run.settings.biases is True
+    return (can_centre or not is_centred) and (targets.is_plain or _has_free_targets(run))
 
 
 def _mapped(rows: Rows, scaling: Scaling) -> Rows:

@@ -8,12 +8,15 @@ import { mount as starts } from "panels/analysis/starts";
 import { mount as steps } from "panels/analysis/steps";
 import { mount as tabs } from "panels/analysis/tabs";
 import { mount as caption } from "panels/caption";
+import { mount as callouts } from "panels/diagram/callouts";
 import { mount as editor } from "panels/diagram/editor";
 import { mount as features } from "panels/diagram/features";
 import { mount as layers } from "panels/diagram/layers";
+import { mount as marks } from "panels/diagram/marks";
 import { mount as network } from "panels/diagram/network";
 import { mount as probe } from "panels/diagram/probe";
 import { mount as exports } from "panels/dialogs/export";
+import { mount as lessons } from "panels/dialogs/lessons";
 import { mount as matrices } from "panels/dialogs/matrices";
 import { mount as room } from "panels/dialogs/room";
 import { mount as share } from "panels/dialogs/share";
@@ -28,19 +31,31 @@ import { mount as figures } from "panels/results/figures";
 import { mount as fit } from "panels/results/fit";
 import { mount as importance } from "panels/results/importance";
 import { mount as predict } from "panels/results/predict";
+import { mount as rows } from "panels/results/rows";
 import { mount as scores } from "panels/results/scores";
 import { mount as surface } from "panels/results/surface";
 import { mount as table } from "panels/results/table";
+import { mount as screen } from "panels/screen";
 import { mount as settings } from "panels/settings";
 import { mount as transport } from "panels/transport";
 import { mount as undo } from "panels/undo";
 import { connect } from "sources/live";
 
-const wholePage = { settings, probe, hiding, guidance, help };
-const diagram = { transport, undo, figures, network, layers, features };
-const results = { surface, table, scores, confusion, classes, fit, importance, predict };
+const wholePage = { settings, probe, hiding, guidance, help, screen };
+const diagram = { transport, undo, figures, network, marks, layers, features, callouts };
+const results = { surface, table, rows, scores, confusion, classes, fit, importance, predict };
 const studies = { tabs, curve, steps, starts, space, landscape };
-const floating = { export: exports, editor, matrices, caption, room, share, upload, notice };
+const floating = {
+  export: exports,
+  editor,
+  matrices,
+  caption,
+  lessons,
+  room,
+  share,
+  upload,
+  notice,
+};
 const panels = { ...wholePage, ...diagram, ...results, ...studies, ...floating };
 
 /**

@@ -3,6 +3,7 @@
 import { find } from "draw/dom";
 import { startPage } from "page";
 import { mount as curve } from "panels/analysis/curve";
+import { mount as marks } from "panels/diagram/marks";
 import { mount as network } from "panels/diagram/network";
 import { mount as player } from "panels/player";
 import { mount as classes } from "panels/results/classes";
@@ -25,4 +26,11 @@ const [plotly, frames] = await Promise.all(["plotly", "frames"].map(unpack));
 document.head.appendChild(document.createElement("script")).text = new TextDecoder().decode(plotly);
 const ends = JSON.parse(String(document.body.dataset.ends));
 const results = { surface, table, scores, confusion, classes, fit, importance };
-startPage((store) => replay(store, frames, ends), { player, figures, network, curve, ...results });
+startPage((store) => replay(store, frames, ends), {
+  player,
+  figures,
+  network,
+  marks,
+  curve,
+  ...results,
+});

@@ -18,6 +18,8 @@
  * @property {{curve: Curve, label: string, colour: string}[]} pins
  * @property {{part: import("draw/parts").Part, at: import("draw/dom").Pointer} | null} picked
  * @property {{layer: number}} openLayer
+ * @property {{address: string}} visit An address to go to.
+ * @property {import("draw/geometry").Placed} placed The diagram's units, at its present size.
  * @property {"connecting" | "online" | "stalled" | "offline" | "full" | "resting"} connection
  * @property {{fraction: number, isAwaited: boolean, failure?: "download" | "start"} | null} loading
  *   On a static site, how much of Python has come, and whether something that was asked for waits for it.

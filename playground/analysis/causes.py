@@ -1,31 +1,35 @@
-"""Why a run may be failing. Each cause looks for its evidence, and proposes remedies to try."""
+"""What may keep a run from learning: each way in which it differs from settings that do learn.
+
+Nothing here is yet known to be the cause. `diagnosis.py` finds that out by trying.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from playground.data.builtin.catalogue import DATA_CHOICES
-from playground.experiment.commands import Command, Insert, Reset, Resize, Set
-from playground.experiment.presets import usual, usual_rate
+from playground.experiment.assembly import loss_of, output_of
+from playground.experiment.presets import usual_rate
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.optimizers import OPTIMIZERS
 
-_RESET = Reset(to_seed=True)
+Values = dict[str, Any]
+Units = Sequence[tuple[int, int]]
 
 
 class Remedy(NamedTuple):
+    """Other settings, from which a run starts again. So it works the same at any epoch."""
+
     label: str
-    commands: Sequence[Command]
-    is_long: bool = False
-    """It may need as many epochs as the run itself did."""
+    values: Values
 
 
 class Suspect(NamedTuple):
     cause: str
     sentence: str
-    remedies: list[Remedy]
-    units: Sequence[tuple[int, int]] = ()
+    units: Units = ()
     """Hidden units that are the evidence, as (layer, unit)."""
     control: str = ""
     """The address key of a control that is."""
@@ -37,249 +41,216 @@ class Diagnosis(NamedTuple):
     is_stuck: bool = False
 
 
-def _setting(label: str, **values: Any) -> list[Remedy]:
-    """Keeping the weights if that works, and otherwise starting again."""
-    return [
-        Remedy(label, [Set(values=values)]),
-        Remedy(f"{label} and restart", [Set(values=values), _RESET]),
-    ]
+class Difference(NamedTuple):
+    suspect: Suspect
+    cure: str
+    """It completes "Restart with"."""
+    values: Values
+    is_telling: bool = False
+    """It is known to stop networks from learning, so it comes before bad luck as a cause."""
 
 
-def _layer(run: Run, layer: int) -> list[tuple[int, int]]:
+def _layer(run: Run, layer: int) -> Units:
     return [(layer, unit) for unit in range(run.settings.hidden[layer])]
 
 
-def _widenings(run: Run) -> list[Remedy]:
-    hidden, remedies = run.settings.hidden, []
-    for size in 4, 8, 16, 32:
-        wider = [Resize(layer=layer, size=size) for layer, old in enumerate(hidden) if old < size]
-        if wider:
-            remedies += [
-                Remedy(f"Widen to {size} units", wider),
-                Remedy(f"Restart with {size} units", [*wider, _RESET]),
-            ]
-    return remedies
+def _label(activation: str) -> str:
+    label = ACTIVATIONS[activation].label if activation in ACTIVATIONS else activation
+    return label if label[:4] in ("ReLU", "ELU") else label[0].lower() + label[1:]
 
 
-def _contradiction(run: Run) -> Iterator[Suspect]:
-    if run.settings.data != "draw":  # Nowhere else can one input come twice.
-        return
-    inputs, targets = run.dataset.train
-    latest = {row.tobytes(): target.tobytes() for row, target in zip(inputs, targets, strict=True)}
-    agrees = [
-        latest[row.tobytes()] == target.tobytes()
-        for row, target in zip(inputs, targets, strict=True)
-    ]
-    if not all(agrees):
-        kept = "".join(run.settings.points[3 * at : 3 * at + 3] for at in np.flatnonzero(agrees))
-        x, y = run.dataset.plot.raw[agrees.index(False)]
-        sentence = f"The rows contradict each other: {x:.3g}, {y:.3g} has two different answers."
-        yield Suspect(
-            "contradiction",
-            sentence,
-            [Remedy("Keep the latest answers", [Set(values={"points": kept})])],
-        )
-
-
-def _symmetry(run: Run) -> Iterator[Suspect]:
-    for layer, weights in enumerate(run.model.weights[:-1]):
-        if (
-            weights.shape[1] > 1
-            and (weights == weights[:, :1]).all()
-            and run.settings.init == "zeros"
-        ):
-            sentence = "The units started with identical weights, so all learn the same thing."
-            fresh = [
-                Set(values={"init": "auto", "seed": run.settings.seed + step}) for step in range(3)
-            ]
-            yield Suspect(
-                "symmetry",
-                sentence,
-                [Remedy("Start from random weights", [each]) for each in fresh],
-                _layer(run, layer),
-                "init",
-            )
-            return
-
-
-def _regularization(run: Run) -> Iterator[Suspect]:
-    settings = run.settings
-    if settings.l1 or settings.l2:
-        size = np.concatenate([each.ravel() for each in run.model.weights]).std(dtype=np.float64)
-        sentence = f"The penalty is too strong: it holds the weights down to about {size:.1g}."
-        yield Suspect(
-            "penalty",
-            sentence,
-            _setting("Remove the penalty", l1=0, l2=0),
-            control="l1" if settings.l1 else "l2",
-        )
-    if settings.dropout:
-        yield Suspect(
-            "dropout",
-            "Dropout silences too many units for the rest to learn.",
-            _setting("Turn dropout off", dropout=0),
-            control="dropout",
-        )
-    if not settings.biases:
-        sentence = "Without biases, every unit's boundary has to pass through the origin."
-        yield Suspect("biases", sentence, _setting("Turn biases on", biases=True), control="biases")
-
-
-def _straight_line(run: Run) -> Iterator[Suspect]:
-    if not run.settings.hidden:
-        sentence = (
-            "With no hidden layer only a straight line is possible, and no line fits this data."
-        )
-        layers = [Insert(layer=0, size=size) for size in (4, 8, 32)]
-        remedies = [
-            Remedy("Add a hidden layer", [each, *more])
-            for each in layers
-            for more in ([], [_RESET])
-        ]
-        yield Suspect("line", sentence, remedies)
-    elif set(run.settings.activations) == {"linear"}:
-        sentence = "Linear units only ever add up to a straight line, and no line fits this data."
-        remedies = _setting("Use tanh", activation="tanh") + _setting("Use ReLU", activation="relu")
-        yield Suspect("line", sentence, remedies, control="activation")
-
-
-def _rate(run: Run) -> Iterator[Suspect]:
-    rate, suited = run.settings.learning_rate, usual_rate(run.settings, run.dataset)
-    remedies = _setting(f"Use a rate of {suited:g}", learning_rate=suited)
-    if rate > 5 * suited:
-        yield Suspect(
-            "rate-high",
-            f"The learning rate is too high: at {rate:g}, each step overshoots.",
-            remedies,
-            control="rate",
-        )
-    if rate < suited / 15:
-        yield Suspect(
-            "rate-low",
-            f"The learning rate is too low: at {rate:g}, the loss hardly moves.",
-            remedies,
-            control="rate",
-        )
-
-
-def _silent_units(run: Run) -> Iterator[Suspect]:
-    _, layers = run.layer_numbers()
-    names, hidden = run.settings.activations, layers[1:-1]
+def _symptom(run: Run) -> Suspect | None:
+    """Units that have stopped learning, whichever setting has brought that about."""
+    hidden, names = run.layer_numbers()[1][1:-1], run.settings.activations
     dead = [
         (layer, int(unit))
         for layer, each in enumerate(hidden)
-        if names[layer] == "relu"
         for unit in np.flatnonzero(~each.outputs.any(axis=0))
+        if names[layer] == "relu" and (layer, int(unit)) not in run.off
     ]
-    if any(
-        3 * sum(at == layer for at, _ in dead) >= size
-        for layer, size in enumerate(run.settings.hidden)
-    ):
-        count = "One ReLU is" if len(dead) == 1 else f"{len(dead)} ReLUs are"
-        sentence = f"{count} dead: at 0 for every row, with no gradient to learn by."
-        remedies = _setting("Use leaky ReLU", activation="leaky-relu")[:1] + _widenings(run)[:3]
-        yield Suspect(
-            "dead", sentence, remedies + _setting("Use tanh", activation="tanh", start_bias=0), dead
-        )
-    if not hidden or not set(names) & {"sigmoid", "tanh"}:
+    sizes = enumerate(run.settings.hidden)
+    if any(3 * sum(at == layer for at, _ in dead) >= size for layer, size in sizes):
+        count = "One ReLU unit is" if len(dead) == 1 else f"{len(dead)} ReLU units are"
+        return Suspect("dead", f"{count} dead: at 0 for every row, a unit cannot learn.", dead)
+    if hidden and set(names) <= {"sigmoid", "tanh"} and not run.off:
+        slopes = np.concatenate([each.derivatives.ravel() for each in hidden])
+        if np.mean(slopes < 0.02) > 0.8:
+            sentence = "The units are saturated: their sums are so large that they hardly learn."
+            return Suspect("vanishing", sentence, _layer(run, 0))
+    return None
+
+
+def _start(run: Run, good: Settings) -> Iterator[Difference]:
+    settings, values = run.settings, {"init": good.init, "start_bias": good.start_bias}
+    if (settings.init, settings.start_bias) == (good.init, good.start_bias):
         return
-    first, last = (float(np.abs(each.deltas).mean()) for each in (layers[1], layers[-1]))
-    is_flat = np.mean(np.concatenate([each.derivatives.ravel() for each in hidden]) < 0.02) > 0.8
-    gentle = {"activation": "tanh", "init": "auto", "start_bias": 0}
-    with_adam = gentle | {"optimizer": "adam", "learning_rate": 0.01}
-    remedies = [
-        Remedy("Restart with tanh", [Set(values=gentle), _RESET]),
-        Remedy("Restart with tanh and Adam", [Set(values=with_adam), _RESET]),
-    ]
-    if is_flat and (
-        run.settings.init != "auto" or run.settings.start_bias or run.weights_from == "edited"
-    ):
-        sentence = (
-            "The units are saturated: their sums are so large that their derivatives are almost 0."
-        )
-        yield Suspect("vanishing", sentence, remedies, _layer(run, 0))
-    elif len(hidden) >= 3 and first < last / 100:
-        sentence = f"The gradient vanishes: {last:.1g} at the output, but {first:.1g} in layer 1."
-        yield Suspect("vanishing", sentence, remedies, _layer(run, 0))
+    control = "init" if settings.init != good.init else "bias"
+    if settings.init == "zeros" and settings.hidden:
+        sentence = "The units started with identical weights, so all learn the same thing."
+        found: Suspect | None = Suspect("symmetry", sentence, _layer(run, 0))
+    else:
+        found = _symptom(run)
+    what = "weights" if control == "init" else "biases"
+    suspect = found or Suspect("start", f"The starting {what} leave it in a poor place to learn.")
+    cure = f"the usual starting {what}"
+    yield Difference(suspect._replace(control=control), cure, values, is_telling=bool(found))
 
 
-def suspects(run: Run) -> Iterator[Suspect]:
-    """Those with evidence of their own, the most telling first."""
-    for look in _contradiction, _symmetry, _regularization, _straight_line, _rate, _silent_units:
-        for suspect in look(run):
-            yield suspect._replace(remedies=suspect.remedies + _at_a_fair_rate(run, suspect))
+def _restraints(run: Run, _good: Settings) -> Iterator[Difference]:
+    settings = run.settings
+    if settings.l1 or settings.l2:
+        sentence = "The penalty is too strong: it keeps the weights too small to fit this data."
+        suspect = Suspect("penalty", sentence, control="l1" if settings.l1 > settings.l2 else "l2")
+        is_strong = max(settings.l1, settings.l2) >= 0.003
+        yield Difference(suspect, "no penalty", {"l1": 0, "l2": 0}, is_strong)
+    if settings.dropout:
+        sentence = "Dropout silences too many units for the rest to learn."
+        suspect = Suspect("dropout", sentence, control="dropout")
+        yield Difference(suspect, "no dropout", {"dropout": 0}, is_telling=True)
+    if settings.biases is not True:
+        sentence = "With no biases, every unit's boundary has to pass through the point 0, 0."
+        if settings.biases:
+            sentence = "With fixed biases, the units cannot move their boundaries where they must."
+        suspect = Suspect("biases", sentence, control="biases")
+        yield Difference(suspect, "biases that learn", {"biases": True}, is_telling=True)
 
 
-def _at_a_fair_rate(run: Run, suspect: Suspect) -> list[Remedy]:
-    """At a slow rate, a sound remedy would seem not to work."""
-    suited = usual_rate(run.settings, run.dataset)
-    if run.settings.learning_rate >= suited or suspect.control == "rate":
-        return []
-    faster = Set(values={"learning_rate": suited})
-    return [
-        Remedy(f"{each.label}, at a rate of {suited:g}", [*each.commands, faster])
-        for each in suspect.remedies[:3]
-    ]
+def _features(run: Run, good: Settings) -> Iterator[Difference]:
+    own = run.dataset.features
+    wanted = [name for name in good.features if name in run.dataset.plot.names]
+    if own and set(own) != set(wanted):
+        missing = " or ".join(name for name in wanted if name not in own)
+        sentence = "The extra inputs get in its way: some of them are very large, or mislead it."
+        if missing:
+            sentence = f"It is not told {missing}, and cannot find the answer from what it is told."
+        suspect, values = Suspect("inputs", sentence), {"features": good.features}
+        yield Difference(suspect, f"{' and '.join(wanted)} as inputs", values, bool(missing))
 
 
-def long_plateau(run: Run, end: int) -> Suspect:
-    rate = run.settings.learning_rate
-    sentence = f"This is a plateau, not a dead end: left alone, it learns near epoch {end:,}."
-    remedies = [
-        _setting(f"Use a rate of {times * rate:g}", learning_rate=times * rate)[0]
-        for times in (10, 30)
-    ]
-    return Suspect("rate-low", sentence, remedies, control="rate")
+def _layers(run: Run, good: Settings) -> Iterator[Difference]:
+    own, wanted = run.settings.hidden, good.hidden
+    if own == wanted:
+        return
+    sizes = " and ".join(map(str, wanted))
+    cure = f"{'layers' if len(wanted) > 1 else 'a layer'} of {sizes}" if wanted else "no layer"
+    if not own:
+        sentence = "With no hidden layer it can only draw a straight line, and none fits this data."
+        suspect = Suspect("line", sentence)
+    elif len(own) > max(2, len(wanted)) and min(own) >= min(wanted, default=0):
+        sentence = "It has too many layers: little of the error gets back to the first ones."
+        suspect = Suspect("vanishing", sentence, _layer(run, 0))
+    elif wanted and (min(own) < min(wanted) or own[0] < wanted[0] or sum(own) < sum(wanted)):
+        sentence = "There are too few units to draw a shape that fits this data."
+        suspect = Suspect("few-units", sentence, _layer(run, int(np.argmin(own))))
+    else:
+        suspect = Suspect("layers", "This many units are hard to train with these settings.")
+    yield Difference(suspect, cure, {"hidden": wanted}, is_telling=not own)
 
 
-def other_seeds(run: Run) -> list[Remedy]:
-    seeds = [(run.settings.seed + step) % 2**32 for step in range(1, 9)]
-    return [
-        Remedy(f"Restart from seed {seed}", [Set(values={"seed": seed})], is_long=True)
-        for seed in seeds
-    ]
+def _activation(run: Run, good: Settings) -> Iterator[Difference]:
+    names = set(run.settings.activations)
+    if run.settings.activation == good.activation:
+        return
+    found = _symptom(run)
+    if names == {"linear"}:
+        sentence = "Linear units only ever add up to a straight line, and none fits this data."
+        found = Suspect("line", sentence)
+    elif names == {"sigmoid"} and len(run.settings.hidden) > 1:
+        sentence = "The gradient vanishes: each sigmoid layer passes back at most a quarter of it."
+        found = Suspect("vanishing", sentence, _layer(run, 0))
+    sentence = f"Here, {' and '.join(map(_label, sorted(names)))} units learn this data poorly."
+    suspect = (found or Suspect("activation", sentence))._replace(control="activation")
+    cure, values = f"{_label(str(good.activation))} units", {"activation": good.activation}
+    yield Difference(suspect, cure, values, is_telling=names == {"linear"})
 
 
-def local_minimum(run: Run, lucky: Remedy) -> Suspect:
-    sentence = (
-        "This start is caught in a local minimum: no small step helps, though other starts learn."
-    )
-    return Suspect("minimum", sentence, [*_widenings(run)[:3:2], lucky])
-
-
-def too_few_units(run: Run) -> Suspect:
-    hidden, data = run.settings.hidden, run.settings.data
-    narrowest = int(np.argmin(hidden)) if hidden else 0
-    own = vars(usual(Settings, {"data": data}))
-    names = "hidden", "activation", "optimizer", "learning_rate", "batch_size"
-    # A new seed makes sure that it starts again.
-    values = {name: own[name] for name in names} | {"seed": (run.settings.seed + 1) % 2**32}
-    preset = Remedy(f"Use the settings for {DATA_CHOICES[data].subject}", [Set(values=values)])
-    sentence = "There are too few units to draw a shape that fits this data."
-    return Suspect(
-        "few-units", sentence, [*_widenings(run), preset], _layer(run, narrowest) if hidden else ()
-    )
-
-
-def overfitting(run: Run, test: float, best: float) -> Suspect:
-    sentence = f"It is overfitting: the test loss has risen from {best:.2g} to {test:.2g}."
-    remedies = [
-        each
-        for l2 in (0.01, 0.03, 0.1)
-        for each in _setting(f"Add an L2 penalty of {l2:g}", l2=l2)[:1]
-    ]
-    return Suspect(
-        "overfitting",
-        sentence,
-        [*remedies, *_setting("Use more points", samples=2000, split=70)],
-        control="l2",
-    )
-
-
-def divergence(run: Run) -> Suspect:
+def _rate(run: Run, _good: Settings) -> Iterator[Difference]:
     rate, suited = run.settings.learning_rate, usual_rate(run.settings, run.dataset)
-    rates = [each for each in (suited, suited / 10, suited / 100) if each < rate]
-    remedies = [_setting(f"Use a rate of {each:g}", learning_rate=each)[1] for each in rates]
-    if run.settings.l2:
-        remedies.insert(0, _setting("Remove the penalty", l2=0)[1])
-    return Suspect("rate-high", "", remedies, control="rate")
+    if rate == suited:
+        return
+    if rate > suited:
+        sentence = f"The learning rate is too high: at {rate:g}, each update overshoots."
+        suspect = Suspect("rate-high", sentence, control="rate")
+    else:
+        sentence = f"The learning rate is too low: at {rate:g}, the weights hardly move."
+        suspect = Suspect("rate-low", sentence, control="rate")
+    is_far = not suited / 4 < rate < 5 * suited
+    yield Difference(suspect, f"a rate of {suited:g}", {"learning_rate": suited}, is_far)
+
+
+def _updates(run: Run, good: Settings) -> Iterator[Difference]:
+    own, task = run.settings, run.dataset.task
+    if own.gradients != good.gradients:
+        sentence = "Summing a whole batch's gradients makes each update too large."
+        suspect = Suspect("gradients", sentence, control="gradients")
+        yield Difference(suspect, "averaged gradients", {"gradients": good.gradients})
+    if own.batch_size != good.batch_size:
+        sentence = "The batch is so large that an epoch makes very few updates."
+        if own.batch_size != "full" and (good.batch_size == "full" or own.batch_size < 10):
+            sentence = "The batch is so small that each update pulls a different way."
+        cure = "batches of " + ("all rows" if good.batch_size == "full" else str(good.batch_size))
+        suspect = Suspect("batch", sentence, control="batch")
+        yield Difference(suspect, cure, {"batch_size": good.batch_size})
+    if own.optimizer != good.optimizer:
+        name, better = (OPTIMIZERS[each.optimizer].label for each in (own, good))
+        sentence = f"The optimiser, {name}, makes little headway on this data."
+        values = {"optimizer": good.optimizer, "learning_rate": good.learning_rate}
+        suspect = Suspect("optimizer", sentence, control="optimizer")
+        yield Difference(suspect, f"{better} at {good.learning_rate:g}", values)
+    if (own.output, own.loss) != (good.output, good.loss):
+        sentence = f"A {_label(output_of(own, task))} output learns these targets poorly."
+        suspect, cure = Suspect("output", sentence, control="output"), "the usual output"
+        if output_of(own, task) == output_of(good, task):
+            sentence = f"It learns too slowly with the {loss_of(own, task)} loss."
+            suspect, cure = Suspect("output", sentence, control="loss"), "the usual loss"
+        yield Difference(suspect, cure, {"output": good.output, "loss": good.loss})
+    if own.balance:
+        sentence = "Making rare classes count more pulls it away from the common ones."
+        suspect = Suspect("balance", sentence, control="balance")
+        yield Difference(suspect, "every row counted alike", {"balance": 0})
+    if good.shuffle and not own.shuffle:
+        sentence = "The rows always come in one order, so the updates go round in circles."
+        suspect = Suspect("order", sentence, control="shuffle")
+        yield Difference(suspect, "shuffled rows", {"shuffle": True})
+
+
+def differences(run: Run, good: Settings) -> list[Difference]:
+    """The likeliest causes come first."""
+    looks = _start, _features, _rate, _restraints, _layers, _activation, _updates
+    found = [difference for look in looks for difference in look(run, good)]
+    return sorted(found, key=lambda difference: not difference.is_telling)
+
+
+def bad_luck(seed: int) -> Difference:
+    sentence = "It had an unlucky start, and is caught in a local minimum. Other seeds learn."
+    return Difference(Suspect("minimum", sentence, control="seed"), f"seed {seed}", {"seed": seed})
+
+
+def own_weights(run: Run) -> Diagnosis:
+    """For when its very settings do learn from a fresh start."""
+    if run.off:
+        count = f"{len(run.off)} of its {sum(run.settings.hidden)} hidden units switched off"
+        suspect = Suspect("off", f"With {count}, the rest cannot fit this data.", run.off)
+        return Diagnosis(suspect, Remedy("Restart with every unit on", {}))
+    whence = {"edited": "that were typed in", "carried": "that were carried over"}
+    sentence = f"The weights {whence.get(run.weights_from, 'that it has now')} have trapped it."
+    if max(np.abs(each).max() for each in run.model.weights) < 0.01:
+        sentence = "The weights have shrunk to almost 0, and from there it cannot get going again."
+    return Diagnosis(_symptom(run) or Suspect("weights", sentence), Remedy("Restart", {}))
+
+
+def contradiction(run: Run) -> Diagnosis | None:
+    if run.settings.data != "draw":
+        return None
+    rows = [
+        (row.tobytes(), target.tobytes()) for row, target in zip(*run.dataset.train, strict=True)
+    ]
+    latest = dict(rows)
+    agrees = [latest[row] == target for row, target in rows]
+    if all(agrees):
+        return None
+    kept = "".join(run.settings.points[3 * at : 3 * at + 3] for at in np.flatnonzero(agrees))
+    x, y = run.dataset.plot.raw[agrees.index(False)]
+    sentence = f"The points contradict each other: {x:.3g}, {y:.3g} has two different answers."
+    remedy = Remedy("Restart with the latest answers", {"points": kept})
+    return Diagnosis(Suspect("contradiction", sentence), remedy, is_stuck=True)

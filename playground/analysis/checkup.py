@@ -14,9 +14,9 @@ from playground.analysis.causes import Diagnosis, Remedy, Suspect
 from playground.analysis.trials import DEEP, Values, folds_of, try_settings
 from playground.analysis.tuning import has_rare_class
 from playground.data.skill import neighbour_skill
-from playground.experiment.commands import Set
 from playground.experiment.data_settings import MAX_SEED
 from playground.experiment.run import Run
+from playground.experiment.settings import Settings
 from playground.nn.compiled.kernels import Rows
 
 _AS_CONSTANT = 0.98
@@ -79,8 +79,9 @@ def not_learning(run: Run) -> str:
     rate = run.settings.learning_rate
     cause = f"At a learning rate of {rate:g} it needs more epochs, or the inputs say nothing."
     if metrics.loss > 1.1 * constant and run.curves()[0].spans().low.min() < 0.9 * metrics.loss:
-        cause = f"The learning rate is too high: at {rate:g}, each step overshoots."
-    cause = unscaled(run) or next((each.sentence for each in causes.suspects(run)), cause)
+        cause = f"The learning rate is too high: at {rate:g}, each update overshoots."
+    told = (it.suspect.sentence for it in causes.differences(run, Settings()) if it.is_telling)
+    cause = unscaled(run) or next(told, cause)
     return f"The network does no better than one constant answer for every row. {cause}"
 
 
@@ -102,8 +103,8 @@ def _unanswered(run: Run) -> list[str]:
 
 
 def _restart(run: Run, label: str, values: Values) -> Remedy:
-    """A new seed makes sure that it starts again."""
-    return Remedy(label, [Set(values=values | {"seed": (run.settings.seed + 1) % (MAX_SEED + 1)})])
+    """It takes a new seed, in case the old one is what is wrong."""
+    return Remedy(label, values | {"seed": (run.settings.seed + 1) % (MAX_SEED + 1)})
 
 
 def _present_values(run: Run) -> Values:
@@ -116,19 +117,19 @@ def _hypotheses(run: Run) -> Iterator[tuple[Suspect, str, Values]]:
     """Each possible cause of a poor fit, with the label and the settings that would cure it."""
     settings, rate = run.settings, run.settings.learning_rate
     sentence = f"It has not finished learning: {run.epoch:,} epochs are too few for this data."
-    yield Suspect("epochs", sentence, [], control="stop"), "Restart and train for longer", {}
+    yield Suspect("epochs", sentence, control="stop"), "Restart and train for longer", {}
     if settings.l1 or settings.l2 or settings.dropout:
         name = "dropout" if settings.dropout else "l1" if settings.l1 else "l2"
         what = "dropout" if settings.dropout else "penalty"
         sentence = f"The {what} is too strong: it keeps the network from fitting this data."
-        yield Suspect("penalty", sentence, [], control=name), f"Restart with no {what}", _FREE
+        yield Suspect("penalty", sentence, control=name), f"Restart with no {what}", _FREE
     if any(getattr(settings, name) != value for name, value in _PLAIN_START.items()):
         sentence = "Its starting weights, or its lack of biases, keep it from fitting this data."
-        yield Suspect("start", sentence, [], control="init"), "Use the usual start", _PLAIN_START
+        yield Suspect("start", sentence, control="init"), "Use the usual start", _PLAIN_START
     if settings.optimizer != "adam" or not 0.001 < rate < 0.03:
         pace = "high" if rate > (0.005 if settings.optimizer != "sgd" else 0.1) else "low"
         sentence = f"The learning rate of {rate:g} is too {pace} for this data."
-        yield Suspect(f"rate-{pace}", sentence, [], control="rate"), "Restart with Adam", _SOUND
+        yield Suspect(f"rate-{pace}", sentence, control="rate"), "Restart with Adam", _SOUND
 
 
 def _underfitting(run: Run, error: float) -> Job[Diagnosis | None]:
@@ -146,11 +147,11 @@ def _underfitting(run: Run, error: float) -> Job[Diagnosis | None]:
         if trial.error < (error + reachable) / 2:
             if not values and trial.epochs <= run.epoch:
                 sentence = "This start has got stuck, though a fresh one learns this data."
-                suspect, label = Suspect("minimum", sentence, []), "Restart"
+                suspect, label = Suspect("minimum", sentence), "Restart"
             return Diagnosis(suspect, _restart(run, label, values | {"stop": trial.epochs}))
     sentence = "The network is too small for this data: there is a pattern that it cannot follow."
     remedy = _restart(run, "Restart with two layers of 32", larger | {"stop": best.epochs})
-    return Diagnosis(Suspect("few-units", sentence, []), remedy if best.error < error / 2 else None)
+    return Diagnosis(Suspect("few-units", sentence), remedy if best.error < error / 2 else None)
 
 
 def _overfitting(run: Run, test_error: float) -> Job[Diagnosis]:
@@ -159,7 +160,7 @@ def _overfitting(run: Run, test_error: float) -> Job[Diagnosis]:
         f"It is overfitting: it fits the training rows, with a loss of {train:.2g}, far better "
         f"than the test rows, with {test:.2g}."
     )
-    suspect, folds = Suspect("overfitting", sentence, [], control="l2"), folds_of(run.dataset)
+    suspect, folds = Suspect("overfitting", sentence, control="l2"), folds_of(run.dataset)
     for l2 in 0.01, 0.1:
         if l2 > run.settings.l2:
             trial = yield from try_settings(folds, _present_values(run) | {"l2": l2}, {})
@@ -176,10 +177,10 @@ def _rare_class(run: Run, name: str) -> Job[Diagnosis]:
     sentence = f"It never answers {name!r}: that class is so rare that missing it costs little."
     if weighted.mean_recall < plain.mean_recall + 0.1:
         sentence += " Giving it more weight did not help, so it needs more rows or other inputs."
-        return Diagnosis(Suspect("rare", sentence, []), None)
+        return Diagnosis(Suspect("rare", sentence), None)
     sentence += " A balance of 1, which counts every class equally, finds it."
     remedy = _restart(run, "Count every class equally", {"balance": 1, "stop": weighted.epochs})
-    return Diagnosis(Suspect("rare", sentence, [], control="balance"), remedy)
+    return Diagnosis(Suspect("rare", sentence, control="balance"), remedy)
 
 
 def check_up(run: Run) -> Job[Diagnosis | None]:
@@ -189,7 +190,7 @@ def check_up(run: Run) -> Job[Diagnosis | None]:
         return None
     error, *tested = (_error(run, rows) for rows in dataset.scored)
     if error > _GOOD_FIT and (sentence := unscaled(run)):
-        return Diagnosis(Suspect("unscaled", sentence, []), None)
+        return Diagnosis(Suspect("unscaled", sentence), None)
     if missed := _unanswered(run):
         return (yield from _rare_class(run, missed[0]))
     # On a few test rows, a gap can come of one or two unlucky ones.
@@ -202,4 +203,4 @@ def check_up(run: Run) -> Job[Diagnosis | None]:
     sentence = "It does no better than a constant answer, so the inputs may say nothing useful."
     if tested:
         sentence += " Any gain in training is overfitting."
-    return Diagnosis(Suspect("no-pattern", sentence, []), None)
+    return Diagnosis(Suspect("no-pattern", sentence), None)

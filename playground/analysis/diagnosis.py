@@ -1,162 +1,213 @@
 """Diagnosis by experiment. Runs are cheap and repeat, so nothing here is guessed.
 
-When the curve flattens, a copy of the run trains on, unchanged: if it gets there, all is well.
-Otherwise each suspected cause's remedies are tried on copies, and the first that works is offered.
-If none works, as at a noise floor, nothing is said. One's own data goes to `checkup.py` instead.
+If a run is doing poorly, a copy trains on unchanged: if that gets there, all is well. Otherwise a
+copy starts again with settings that do learn the data. The run's own settings are then put back one
+by one, as long as it still learns. Those that cannot go back are the cause, and the last trial that
+worked is the remedy. One's own data goes to `checkup.py` instead.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from playground.analysis import JOB_SLICE_WORK, Job, causes
-from playground.analysis.causes import Diagnosis, Suspect
+from playground.analysis import Job, causes
+from playground.analysis.causes import Diagnosis, Difference, Remedy, Suspect, Values
 from playground.analysis.checkup import check_up
-from playground.data.dataset import BuiltinData, TruthTable
+from playground.analysis.standard import (
+    CURED,
+    GOOD_ENOUGH,
+    LARGE,
+    TRIAL_WORK,
+    Outcome,
+    Standard,
+    least_error,
+    restarted,
+    train_to,
+    usual_settings,
+)
+from playground.data.dataset import TruthTable
 from playground.data.own import OwnData
-from playground.errors import InputError
-from playground.experiment.commands import Command, Play, Set
+from playground.experiment.data_settings import MAX_SEED
+from playground.experiment.presets import usual_rate
 from playground.experiment.run import Run
-from playground.experiment.status import RunStatus
 
 FIRST_LOOK = 200
-"""Epochs after the start or a change. Later looks come each time that has doubled."""
+"""Epochs after the start or a change. Later looks come each time that has tripled."""
 
-_LONG_PLATEAU = 15_000  # Five minutes, at the usual speed.
-_TRIAL_WORK = 300_000_000
-_FEWEST_EPOCHS, _MOST_EPOCHS, _MOST_REMEDY_EPOCHS = 150, 60_000, 5000
-
-
-class _Outcome(NamedTuple):
-    learned: bool
-    epochs: int
-    loss: float
-    test_loss: float
+_PATIENCE_FOR_POINTS, _PATIENCE_FOR_TABLES = 1500, 8000
+_LONGEST_PLATEAU = 60_000
+_SEEDS_TRIED = 4
 
 
-def _test_loss(run: Run) -> float:
-    has_test = run.dataset.test and not isinstance(run.dataset, TruthTable)
-    return run.score(run.dataset.scored[-1]).loss if has_test else 0.0
+@dataclass
+class Findings:
+    """What earlier looks at a run have learned, so that no trial is made twice."""
+
+    least_error: float | None = None
+    is_settled: bool = False
+    """A search for the cause has ended, and `diagnosis` is what it found."""
+    diagnosis: Diagnosis | None = None
 
 
-def _trial(
-    start: Run, commands: Sequence[Command], most: int, stop: str = "learned"
-) -> Job[_Outcome]:
-    run = Run(start.state)
-    try:
-        for command in *commands, Set(values={"stop": stop}), Play():
-            command.apply(run)
-    except InputError:
-        return _Outcome(False, 0, np.inf, np.inf)
-    run.set_status(run.status._replace(stop_from=0))
-    first, affordable = run.epoch, _TRIAL_WORK // run.work_per_epoch
-    fewest = (
-        _FEWEST_EPOCHS if isinstance(run.dataset, BuiltinData) else 3
-    )  # A table's epoch may take long.
-    end, recent = first + min(most, max(fewest, affordable)), np.array([np.inf])
-    while run.is_training and run.epoch < end:
-        recent = np.concatenate([recent, run.advance(end - run.epoch, JOB_SLICE_WORK)])[-20:]
-        yield
-    loss = np.inf if run.status.halt == "diverged" else float(np.median(recent))
-    return _Outcome(run.status.halt == "goal", run.epoch - first, loss, _test_loss(run))
+def _patience(run: Run) -> int:
+    return _PATIENCE_FOR_TABLES if isinstance(run.dataset, TruthTable) else _PATIENCE_FOR_POINTS
 
 
-def _is_learned(run: Run) -> bool:
-    goal, score = RunStatus().limits("learned", 0, run.dataset)[1], run.score()
-    return score.close >= goal.close or score.loss <= goal.loss
+def _other_seeds(run: Run) -> list[Difference]:
+    steps = range(1, _SEEDS_TRIED + 1)
+    return [causes.bad_luck((run.settings.seed + step) % (MAX_SEED + 1)) for step in steps]
 
 
-def diagnose(run: Run, tried_at: list[float]) -> Job[Diagnosis | None]:
-    """A job that works on copies, so the run itself may go on meanwhile.
+def _values(run: Run, changes: Sequence[Difference]) -> Values:
+    """The rate is always given, or another optimiser would bring its own."""
+    values: Values = {"learning_rate": run.settings.learning_rate}
+    for change in sorted(changes, key=lambda each: "optimizer" in each.values):
+        values |= change.values
+    return values
 
-    `tried_at` gathers the losses at which no remedy helped, so that they are not tried twice.
-    """
-    start = run = Run(run.state)
-    if run.status.halt == "diverged":
-        suspect = causes.divergence(run)
-        for remedy in suspect.remedies:
-            if np.isfinite((yield from _trial(start, remedy.commands, 500)).loss):
-                return Diagnosis(suspect, remedy, is_stuck=True)
-        return None
-    if isinstance(run.dataset, OwnData):
-        return (yield from check_up(run))
-    if found := (yield from _overfitting(run, start)):
-        return found
-    means = run.curves()[0].spans().mean
-    half, end = (float(np.median(means[at - 3 : at or None])) for at in (len(means) // 2 + 3, 0))
-    if _is_learned(run) or end < 0.7 * half or any(0.8 < end / each < 1.25 for each in tried_at):
-        return None
 
-    unchanged = yield from _trial(start, [], _MOST_EPOCHS)
-    suspects = list(causes.suspects(run))
-    if unchanged.learned or unchanged.loss < 0.6 * end:
-        # It gets there, so only a needlessly slow pace is worth a word.
-        is_slow = not unchanged.learned or unchanged.epochs > _MOST_REMEDY_EPOCHS // 2
-        suspects = [each for each in suspects if each.cause == "rate-low" and is_slow]
-        if not suspects and unchanged.learned and unchanged.epochs > _LONG_PLATEAU:
-            suspects = [causes.long_plateau(run, round(run.epoch + unchanged.epochs, -3))]
-        return (
-            yield from _first_that_works(
-                suspects, start, unchanged._replace(loss=end), is_stuck=False
-            )
-        )
+def _sound_starts(run: Run) -> Iterator[list[Difference]]:
+    """Sets of changes that should each make it learn."""
+    usual = usual_settings(run.settings)
+    changes, (second, third, *_) = causes.differences(run, usual), _other_seeds(run)
+    yield from (changes, [*changes, second], [*changes, third])
+    yield causes.differences(run, usual.changed(LARGE))
 
-    is_stuck = unchanged.loss > 0.95 * end
-    if found := (yield from _first_that_works(suspects, start, unchanged, is_stuck)):
-        return found._replace(is_stuck=is_stuck and found.suspect.cause != "rate-low")
-    last = causes.too_few_units(run)
-    for lucky in causes.other_seeds(run) if run.settings.hidden else ():
-        if _is_better(
-            (yield from _trial(start, lucky.commands, _MOST_EPOCHS // 3)), unchanged, strictly=True
-        ):
-            last = causes.local_minimum(run, lucky)
+
+def _needed_changes(run: Run, standard: Standard) -> Job[list[Difference] | None]:
+    """The fewest changes with which a fresh start learns, the one that matters most first."""
+    tried: dict[str, Outcome] = {}
+
+    def attempt(changes: Sequence[Difference]) -> Job[Outcome]:
+        values = _values(run, changes)
+        if (key := str(sorted(values.items()))) not in tried:
+            tried[key] = yield from standard.trial(restarted(run, values), _patience(run), CURED)
+        return tried[key]
+
+    for needed in _sound_starts(run):
+        if (yield from attempt(needed)).succeeded:
             break
-    # Where no start and no width will do, the earlier suspects may need wider layers too.
-    found = yield from _first_that_works([last], start, unchanged, is_stuck)
-    if not found:
-        tried_at.append(max(end, 1e-9))
-    is_line = found and suspects and suspects[0].cause == "line"
-    return found._replace(suspect=suspects[0]) if found and is_line else found
-
-
-def _is_better(outcome: _Outcome, unchanged: _Outcome, *, strictly: bool = False) -> bool:
-    """Fitting the noise is no remedy, so the test loss must fall too."""
-    generalises = outcome.test_loss <= 0.75 * unchanged.test_loss
-    return generalises and (
-        outcome.learned or outcome.loss < (0.3 if strictly else 0.5) * unchanged.loss
-    )
-
-
-def _first_that_works(
-    suspects: list[Suspect], start: Run, unchanged: _Outcome, is_stuck: bool
-) -> Job[Diagnosis | None]:
-    for suspect in suspects:
-        helpful = None
-        for remedy in suspect.remedies:
-            is_restart = remedy.is_long
-            outcome = yield from _trial(
-                start, remedy.commands, _MOST_EPOCHS // 3 if is_restart else _MOST_REMEDY_EPOCHS
-            )
-            is_slow = suspect.cause == "rate-low" and outcome.learned
-            if is_slow or _is_better(outcome, unchanged):
-                helpful = helpful or remedy
-                if outcome.learned:
-                    return Diagnosis(suspect, remedy, is_stuck)
-        if helpful:
-            return Diagnosis(suspect, helpful, is_stuck)
-    return None
-
-
-def _overfitting(run: Run, start: Run) -> Job[Diagnosis | None]:
-    test, tests = _test_loss(run), run.curves()[1].spans().mean
-    if test == 0 or not (tests > 1e-19).any():
+    else:
         return None
+    # A change that was needed beside another may not be once that has gone, hence two rounds.
+    harm: dict[str, float] = {}
+    for _ in range(2):
+        for change in reversed(needed):
+            outcome = yield from attempt(fewer := [each for each in needed if each is not change])
+            needed, harm[change.cure] = fewer if outcome.succeeded else needed, outcome.error
+    if needed and run.settings.hidden and not any(each.is_telling for each in needed):
+        for seed in _other_seeds(run):
+            if (yield from attempt([seed])).succeeded:
+                return [seed]
+    worst = min(1, max((harm[each.cure] for each in needed), default=0))
+    return sorted(needed, key=lambda each: harm[each.cure] < 0.8 * worst)
+
+
+def _verdict(run: Run, needed: list[Difference]) -> Diagnosis:
+    if not needed:
+        return causes.own_weights(run)
+    suspect, (first, *others) = needed[0].suspect, [each.cure for each in needed]
+    label = f"Restart with {first}"
+    if others:
+        listed = f"{', '.join(others[:-1])} and {others[-1]}" if others[1:] else others[0]
+        suspect = suspect._replace(sentence=f"{suspect.sentence} It also needs {listed}.")
+        label = f"Restart with these {len(needed)} changes"
+    return Diagnosis(suspect, Remedy(label, _values(run, needed)))
+
+
+def _with_words(found: Diagnosis, before: str = "", after: str = "") -> Diagnosis:
+    sentence = f"{before} {found.suspect.sentence} {after}".strip()
+    return found._replace(suspect=found.suspect._replace(sentence=sentence))
+
+
+def _poor_fit(run: Run, findings: Findings) -> Job[Diagnosis | None]:
+    has_diverged, waits = run.status.halt == "diverged", run.settings.stop == "learned"
+    if not (has_diverged or waits) and Standard().is_met(run):
+        return None
+    if findings.least_error is None:
+        findings.least_error = yield from least_error(run)
+    answers = Standard(findings.least_error)
+    # With noise, a network is sure of every point only if it has learned the noise.
+    has_goal = waits and not findings.least_error and run.status.stop_from is not None
+    standard = answers._replace(needs_goal=has_goal)
+    if not (has_diverged or has_goal) and answers.is_met(run):
+        return None
+    if findings.is_settled:
+        return findings.diagnosis
+
+    left_alone, outcome = Run(run.state), None
+    if not has_diverged:
+        outcome = yield from standard.trial(left_alone, _patience(run), GOOD_ENOUGH, 3 * TRIAL_WORK)
+        if outcome.succeeded:
+            return None
+    is_right = not has_diverged and answers.is_met(left_alone) and answers.is_met(run)
+    needed = yield from _needed_changes(run, standard)
+    if needed is None and has_goal and not is_right:
+        needed = yield from _needed_changes(run, answers)
+    found = None if needed is None else _verdict(run, needed)
+    if found and is_right:
+        found = _with_words(found, "Its answers are right, but too unsure to count as learned.")
+    elif found and outcome:
+        later = yield from answers.trial(left_alone, _LONGEST_PLATEAU, GOOD_ENOUGH)
+        if later.succeeded and left_alone.epoch > run.epoch + _patience(run):
+            epoch = int(float(f"{left_alone.epoch:.1g}"))
+            found = _with_words(found, after=f"Left alone, it would need about {epoch:,} epochs.")
+        is_stuck = not later.succeeded and later.loss > 0.95 * run.score().loss
+        found = found._replace(is_stuck=is_stuck and found.suspect.cause != "rate-low")
+    elif found:
+        found = found._replace(is_stuck=True)
+    findings.is_settled, findings.diagnosis = True, found
+    return found
+
+
+def _overfitting(run: Run) -> Job[Diagnosis | None]:
+    tests = run.curves()[1].spans().mean
+    if isinstance(run.dataset, TruthTable) or not (run.dataset.test and (tests > 1e-19).any()):
+        return None
+    test = run.score(run.dataset.test).loss
     best, recent = float(tests[tests > 1e-19].min()), float(np.median(tests[-5:]))
     if min(test, recent) < max(1.5 * best, best + 0.15, 2 * run.score().loss):
         return None
-    suspect = causes.overfitting(run, test, best)
-    for remedy in suspect.remedies:
-        if (yield from _trial(start, remedy.commands, 1000, "never")).test_loss < (test + best) / 2:
-            return Diagnosis(suspect, remedy, is_stuck=False)
+    sentence = (
+        f"It is overfitting: it has learned the training points by heart, and its test loss has "
+        f"risen from {best:.2g} to {test:.2g}."
+    )
+    remedies = [
+        *(Remedy(f"Restart with an L2 of {l2:g}", {"l2": l2}) for l2 in (0.01, 0.03, 0.1)),
+        Remedy("Restart with more points", {"samples": 2000, "split": 70}),
+    ]
+    for remedy in remedies:
+        if (copy := restarted(run, remedy.values)) and copy.dataset.test:
+            yield from train_to(copy, max(150, min(1000, TRIAL_WORK // copy.work_per_epoch)))
+            loss = copy.score(copy.dataset.test).loss
+            if loss < min((test + best) / 2, 1.25 * best + 0.05) and not copy.status.halt:
+                return Diagnosis(Suspect("overfitting", sentence, control="l2"), remedy)
     return None
+
+
+def _divergence_on_own_data(run: Run) -> Job[Diagnosis | None]:
+    suited = usual_rate(run.settings, run.dataset)
+    rates = [it for it in (suited, suited / 10, suited / 100) if it < run.settings.learning_rate]
+    remedies = [Remedy(f"Restart with a rate of {it:g}", {"learning_rate": it}) for it in rates]
+    if run.settings.l2:
+        remedies.insert(0, Remedy("Restart with no penalty", {"l2": 0}))
+    for remedy in remedies:
+        if copy := restarted(run, remedy.values):
+            yield from train_to(copy, max(3, min(500, TRIAL_WORK // copy.work_per_epoch)))
+            if not copy.status.halt:
+                what = "L2 penalty" if "l2" in remedy.values else "learning rate"
+                suspect = Suspect("rate-high", f"The {what} is too high.", control="rate")
+                return Diagnosis(suspect, remedy, is_stuck=True)
+    return None
+
+
+def diagnose(run: Run, findings: Findings) -> Job[Diagnosis | None]:
+    """A job that works on copies, so the run itself may go on meanwhile."""
+    run = Run(run.state)
+    if isinstance(run.dataset, OwnData):
+        is_diverged = run.status.halt == "diverged"
+        return (yield from (_divergence_on_own_data if is_diverged else check_up)(run))
+    if found := causes.contradiction(run):
+        return found
+    return (yield from _poor_fit(run, findings)) or (yield from _overfitting(run))

@@ -4,6 +4,7 @@ import numpy as np
 
 from playground import frames
 from playground.analysis import JOB_SLICE_WORK, Job
+from playground.data.tasks import MULTICLASS
 from playground.experiment.checkpoints import CheckpointLog
 from playground.experiment.run import Run
 from playground.nn.compiled.kernels import Rows
@@ -13,6 +14,19 @@ from playground.pca import principal_axes
 LANDSCAPE_SIDE = 29
 _MOST_ROWS = 300
 _MOST_PATH_POINTS = 64
+
+
+def _key(run: Run) -> list[str]:
+    dataset, output = run.dataset, run.model.output
+    names = dataset.plot.output_names
+    if not dataset.task.has_classes:
+        return ["low target", "high target"]
+    if dataset.origin and len(dataset.encoding.targets) == 1:
+        return [str(name) for name in dataset.encoding.class_names(output)]
+    if dataset.task is MULTICLASS:
+        return list(names)
+    name = names[-1] if len(names) > 1 else "target"
+    return [f"{name} {end}" for end in dataset.output_range(output)]
 
 
 def hidden_space(run: Run, lines: Floats, layer: int, units: tuple[int, ...]) -> frames.Study:
@@ -32,7 +46,10 @@ def hidden_space(run: Run, lines: Floats, layer: int, units: tuple[int, ...]) ->
         centred = seen - seen[: len(inputs) or None].mean(axis=0)
         points = centred[: len(inputs) or None]
         axes, fraction = principal_axes(points)
-        caption = f"The two main components hold {fraction:.0%} of the points' spread."
+        caption = (
+            "These are the two directions in which the points differ most. "
+            f"They hold {fraction:.0%} of their spread."
+        )
         if not units:
             read = principal_axes(np.nan_to_num(run.model.weights[layer].T))[0][0]
             axes = np.array([read, principal_axes(points - np.outer(points @ read, read))[0][0]])
@@ -52,6 +69,7 @@ def hidden_space(run: Run, lines: Floats, layer: int, units: tuple[int, ...]) ->
         "points": flat[: len(inputs)],
         "grid": flat[len(inputs) :],
         "labels": labels.astype(np.uint8),
+        "key": _key(run),
         "caption": caption,
     }
 
@@ -87,6 +105,6 @@ def landscape(run: Run, past: CheckpointLog) -> Job[frames.Landscape]:
         "ys": ys.astype(np.float32),
         "losses": np.nan_to_num(losses, nan=3e38).clip(1e-12),
         "path": trail.astype(np.float32),
-        "caption": f"This plane holds {fraction:.1%} of the path to epoch {epoch}. "
-        "Greyer is worse.",
+        "caption": "The axes are the two directions in which the weights moved most. "
+        f"This plane holds {fraction:.1%} of the path to epoch {epoch}.",
     }

@@ -8,11 +8,12 @@ import numpy as np
 from playground import frames
 from playground.analysis import JOB_SLICE_WORK
 from playground.data.builtin.catalogue import DATA_CHOICES
+from playground.data.dataset import TruthTable
 from playground.errors import InputError, refusal
 from playground.experiment import assembly
-from playground.experiment.run import Run
+from playground.experiment.run import Run, metrics_of
 from playground.experiment.settings import Settings
-from playground.experiment.status import RunStatus
+from playground.experiment.status import LEARNED_R_SQUARED, RunStatus
 from playground.nn.compiled.kernels import BUSY, REACHED_GOAL
 from playground.nn.initializers import initial_layers
 from playground.nn.trainer import NO_GOAL, Trainer
@@ -25,6 +26,16 @@ RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 _SEEDS_PER_CELL = 20
 _CURVES_KEPT = 100
 _POINTS_PER_CURVE = 32
+
+
+def _meaning(goal: str, run: Run) -> str:
+    dataset = run.dataset
+    need = f"an R² of {LEARNED_R_SQUARED}"
+    if dataset.task.has_classes:
+        rows = "every row" if isinstance(dataset, TruthTable) else f"95% of {dataset.row_noun}"
+        need = "every answer right" if goal == "right" else f"{rows} within 0.1 of the target"
+    caveat = ", which noise can rule out" if run.settings.is_noisy else ""
+    return f"To count as learned takes {need}{caveat}."
 
 
 class Sweep:
@@ -48,7 +59,9 @@ class Sweep:
                 for rate in RATES
             ]
         self._goal, self._verb = RunStatus().limits(goal, 0, dataset)[1], "learned"
+        self._meaning = _meaning(goal, run)
         if run.own_data and run.trainer.started:
+            self._meaning = ""
             # Real data is seldom learned outright, so the starts race to the loss on screen.
             self._goal = NO_GOAL._replace(loss=1.05 * run.metrics()[0].loss)
             self._verb = f"reached a loss of {self._goal.loss:.3g}"
@@ -60,6 +73,8 @@ class Sweep:
         self.needed: list[int] = []
         """The epochs that each finished start took to learn, or 0 if it did not."""
         self._curves: list[Any] = []
+        self._scores: list[float] = []
+        """Where each start that did not learn ended."""
         self.job: Iterator[None] | None = self._train()
 
     def settings_of(self, result: int) -> Settings:
@@ -100,6 +115,9 @@ class Sweep:
                         spent = 0
                         yield
                 self.needed.append(trainer.epoch if outcome == REACHED_GOAL else 0)
+                if outcome != REACHED_GOAL:
+                    score = model.score(*dataset.scored[0], hyper)
+                    self._scores.append(dataset.task.score(metrics_of(score, dataset.spreads[0])))
                 if not self._is_grid and seed < _CURVES_KEPT:
                     curve = np.concatenate([*pieces, [0]])[:-1]
                     self._curves.append(
@@ -107,6 +125,17 @@ class Sweep:
                         if len(curve)
                         else 0 * self._sampled
                     )
+
+    def _note(self) -> str:
+        """What the others fell short of, and by how much."""
+        task, scores = self.dataset.task, [each for each in self._scores if np.isfinite(each)]
+        if not scores or self._is_grid:
+            return ""
+        name = "accuracy" if task.has_classes else task.score_name
+        median = task.score_text(float(np.median(scores)))
+        return (
+            f"The others ended with a median training {name} of {median}. {self._meaning}".strip()
+        )
 
     def fields(self) -> frames.SweepResults:
         needed, total = np.array(self.needed, np.uint16), self._seeds * len(self._cells)
@@ -117,7 +146,8 @@ class Sweep:
         if len(learned):
             summary += f", in a median of {np.median(learned):.0f} epochs"
         return {
-            "summary": summary,
+            "summary": f"{summary}.",
+            "note": self._note(),
             "total": total,
             "isRunning": self.job is not None,
             "epochs": self._epochs,

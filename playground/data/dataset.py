@@ -18,12 +18,14 @@ from playground.data.encoding import Encoding, Origin
 from playground.data.features import FEATURES, encode, raw_names
 from playground.data.scaling import PLAIN, Scaling
 from playground.data.tables.choices import digest_of
-from playground.data.tasks import MULTICLASS, Task
+from playground.data.tasks import BINARY, MULTICLASS, REGRESSION, Task
 from playground.nn.compiled.kernels import Rows
 from playground.nn.compiled.memory import Floats
 from playground.nn.losses import SQUARED
 
 TRAIN, TEST, UNKNOWN = 0, 1, 2
+
+_MOST_COLOURED_CLASSES = 4
 
 
 class Plot(NamedTuple):
@@ -63,6 +65,10 @@ class Dataset(ABC):
     def has_surface(self) -> bool:
         """Whether a map of the answers over two inputs says anything."""
         return True
+
+    def output_range(self, output: str) -> tuple[float, float]:
+        """The outputs at the two ends of the colour scale."""
+        return self.task.output_range(output)
 
     def inputs_at(self, places: Floats) -> Floats:
         """The network's inputs at these places on the plot."""
@@ -171,6 +177,13 @@ class BuiltinData(Dataset):
 
     all_rows: Plot
 
+    @classmethod
+    def posed(cls, plot: Plot, task: Task, *, signed: bool) -> tuple[Plot, Task]:
+        """The rows and their task. With `signed`, for a tanh output, no and yes are -1 and 1."""
+        if signed and task.has_classes:
+            plot = plot._replace(targets=2 * plot.targets - np.float32(1))
+        return plot, task
+
     @property
     def plot(self) -> Plot:
         return self.all_rows
@@ -196,3 +209,31 @@ class TruthTable(BuiltinData):
     @property
     def rows_to_learn(self) -> int:
         return len(self.train.inputs)
+
+
+class Segments(TruthTable):
+    """Its inputs are the seven segments of a digit, clockwise from the top and then the middle."""
+
+
+class TypedRows(TruthTable):
+    """A table of any numbers. Nothing may change them, so the task follows from the targets."""
+
+    @classmethod
+    def posed(cls, plot: Plot, task: Task, *, signed: bool) -> tuple[Plot, Task]:
+        targets, ends = plot.targets, (-1 if signed else 0, 1)
+        is_one_hot = np.isin(targets, ends).all() and ((targets == 1).sum(axis=1) == 1).all()
+        if is_one_hot and targets.shape[1] > 1:
+            return plot, MULTICLASS
+        # Textbooks often write no and yes as 0.01 and 0.99, or as 0.1 and 0.9.
+        inside = np.minimum(targets - ends[0], ends[1] - targets)
+        return plot, BINARY if ((inside >= 0) & (inside < 0.101)).all() else REGRESSION
+
+    @property
+    def has_surface(self) -> bool:
+        return self.task is not MULTICLASS or self.widths[1] <= _MOST_COLOURED_CLASSES
+
+    def output_range(self, output: str) -> tuple[float, float]:
+        if self.task.has_classes:
+            return super().output_range(output)
+        reach = float(f"{max(1, np.abs(self.train.targets).max()):.3g}")
+        return -reach, reach

@@ -1,6 +1,8 @@
-"""Matrices as text, to and from people's own programs and spreadsheets."""
+"""Numbers and matrices as text, to and from people's own programs and spreadsheets."""
 
+import math
 import re
+from contextlib import suppress
 
 import numpy as np
 
@@ -8,6 +10,32 @@ from playground.errors import InputError, refusal
 from playground.nn.compiled.memory import Floats
 
 _LONGEST = 1_000_000
+
+
+def write_number(value: np.float32) -> str:
+    """With the fewest digits that give the same float32, and no + for an address to lose."""
+    return str(value + np.float32(0)).removesuffix(".0").replace("+", "")
+
+
+def read_numbers(text: str, expected: int | None = None) -> list[float]:
+    """A typed list, such as `0 1`, `(0, 1)` or `[0.5, -1]`.
+
+    A comma between digits is a decimal mark if spaces part the numbers, if a 0 follows it, or if
+    that gives the `expected` count. Some phones have no other decimal mark.
+    """
+    text = re.sub(r"[()\[\]{}\ufeff]", " ", text.replace("\N{MINUS SIGN}", "-"))
+    words = [word.strip(",") for word in re.findall(r"[^\s;]*[^\s;,][^\s;]*", text)]
+    cells = [cell for word in words for cell in word.split(",")]
+    if grouped := next((it for it in words if re.fullmatch(r"-?[1-9]\d{0,2}(,000)+", it)), None):
+        raise InputError(f"Write {grouped} with no comma, which could also be a decimal mark.")
+    could_be_decimal = all(re.fullmatch(r"[^,]*|[-+]?\d+,\d+(e[-+]?\d+)?", it) for it in words)
+    if expected is None:
+        is_decimal = (len(words) > 1 and "." not in text) or bool(re.search(r",0\d", text))
+    else:
+        is_decimal = len(words) == expected
+    if could_be_decimal and is_decimal:
+        cells = [word.replace(",", ".") for word in words]
+    return [_number("numbers", cell) for cell in cells]
 
 
 def write_matrix(array: Floats) -> str:
@@ -31,6 +59,11 @@ def read_matrix(name: str, text: str, shape: tuple[int, ...]) -> Floats:
         lines = text.splitlines()
         if re.search("[\t;]", text):  # A spreadsheet's cells, where a comma is a decimal mark.
             lines = [line.replace(",", ".") for line in lines]
+    if not text.strip():
+        raise InputError(f"The {name} are missing: type or paste {math.prod(shape)} of them.")
+    if math.prod(shape) == max(shape):  # One row or column, whose commas may be decimal marks.
+        with suppress(InputError, ValueError):
+            return np.array(read_numbers(text, max(shape)), np.float32).reshape(shape)
     rows = [cells for line in lines if (cells := re.findall(r"[^\s,;]+", line))]
     numbers = [[_number(name, cell) for cell in row] for row in rows]
     if len({len(row) for row in rows}) > 1:

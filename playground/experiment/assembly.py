@@ -16,6 +16,8 @@ from playground.nn.losses import LOSSES
 from playground.nn.model import Model
 from playground.nn.optimizers import OPTIMIZERS
 
+OUTPUTS = "sigmoid", "softmax", "tanh", "linear", "step"
+
 _DEFAULTS = Settings()
 
 
@@ -51,6 +53,9 @@ def conflicts(settings: Settings, task: Task) -> dict[str, InputError]:
     if settings.output == "softmax" and task is not MULTICLASS:
         allowed = "sigmoid, tanh or linear, unless the greatest of several outputs is the answer"
         found["output"] = refusal("output", "softmax", allowed)
+    if settings.output == "step" and not task.has_classes:
+        allowed = "sigmoid, tanh or linear, unless the targets are classes such as 0 and 1"
+        found["output"] = refusal("output", "step", allowed)
     if settings.loss == "cross-entropy" and not _has_probabilities(settings, task):
         allowed = "squared, unless a sigmoid or softmax output gives probabilities"
         found["loss"] = refusal("loss", "cross-entropy", allowed)
@@ -59,9 +64,7 @@ def conflicts(settings: Settings, task: Task) -> dict[str, InputError]:
 
 def outputs_for(dataset: Dataset) -> tuple[str, ...]:
     """A table's classes are 0 and 1, and its quantities have no bounds."""
-    return (
-        dataset.task.table_outputs if dataset.origin else ("sigmoid", "softmax", "tanh", "linear")
-    )
+    return dataset.task.table_outputs if dataset.origin else OUTPUTS
 
 
 def check(settings: Settings, dataset: Dataset) -> None:
@@ -85,7 +88,7 @@ def fresh_model(settings: Settings, dataset: Dataset) -> Model:
     layers = initial_layers(
         sizes_of(settings, dataset), names, settings.seed, settings.init, settings.start_bias
     )
-    return Model.of(layers, names, settings.biases)
+    return Model.of(layers, names, bool(settings.biases))
 
 
 def class_weights(targets: Floats, task: Task, balance: float) -> Floats:
@@ -116,6 +119,7 @@ def hyperparameters_of(settings: Settings, dataset: Dataset) -> Hyperparameters:
         is_multiclass=task is MULTICLASS,
         sums_gradients=settings.gradients == "sum",
         shuffles=settings.shuffle,
+        learns_biases=settings.biases is True,
         l1=float(settings.l1),
         l2=float(settings.l2),
         dropout=float(settings.dropout),

@@ -10,8 +10,8 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from playground.data.builtin import editable
-from playground.data.matrices import read_matrix
+from playground.data.builtin import editable, typed
+from playground.data.matrices import read_matrix, read_numbers
 from playground.errors import InputError, check_index, refusal
 from playground.experiment import assembly
 from playground.experiment.data_settings import MAX_SEED
@@ -146,6 +146,17 @@ def _set(run: Run, values: Mapping[str, Any], label: str = "") -> Effect:
         asked = next(name for name in (*values, *changed) if name in changed)
         label = NEW_DATA if "data" in changed else f"the change to {new.describe(asked)}"
     return Effect(label, _mark(old, new), is_setup=is_setup)
+
+
+class Restart(Command):
+    """Take on these settings, and train from the seed's weights. This is how a remedy is taken."""
+
+    values: dict[str, Any]
+
+    def apply(self, run: Run) -> Effect:
+        _set(run, self.values)
+        run.restart(run.settings, run.chosen, playing=True)
+        return Effect("the remedy", trains=True)
 
 
 class Reseed(Command):
@@ -287,7 +298,10 @@ class Write(Command):
         check_index("The unit", self.unit, len(biases))
         if self.source is None and not run.model.has_biases:
             raise InputError("Biases are off, so there is none to set.")
-        value = read_matrix("values", self.value.replace(",", "."), ())
+        if len(values := read_numbers(self.value, expected=1)) != 1:
+            what = "bias" if self.source is None else "weight"
+            raise InputError(f"A {what} is one number, such as 0.5 or -2.")
+        [value] = values
         if self.source is None:
             biases[self.unit] = value
         else:
@@ -370,6 +384,17 @@ class ShapeTable(Command):
         return _set(run, {"table": table})
 
 
+class TypeRows(Command):
+    """As setting `rows`, but a mistake is reported by its row."""
+
+    type: Literal["type-rows"] = "type-rows"
+    text: str
+
+    def apply(self, run: Run) -> Effect:
+        _check_data(run, "rows", self.type)
+        return _set(run, {"rows": typed.tidy_rows(self.text)})
+
+
 class Draw(Command):
     """Add a point to one's own drawing or, with no `label`, erase those near it."""
 
@@ -404,5 +429,6 @@ AnyCommand: TypeAlias = (
     | Switch
     | Toggle
     | ShapeTable
+    | TypeRows
     | Draw
 )

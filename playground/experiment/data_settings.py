@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from playground.data.builtin import editable
+from playground.data.builtin import editable, typed
 from playground.data.builtin.catalogue import DATA_CHOICES
 from playground.data.features import FEATURES
 from playground.errors import either
@@ -51,12 +51,17 @@ class DataSettings(Declared):
         AfterValidator(_points),
         Setting("points", "Points", "What has been drawn.", "rows", limits=editable.POINTS_FORM),
     ] = ""
+    rows: Annotated[
+        str,
+        AfterValidator(typed.tidy_rows),
+        Setting("rows", "Rows", "Each row's inputs and targets.", "rows", limits=typed.ROWS_FORM),
+    ] = typed.EXAMPLE
     fuzzy: Annotated[
         bool,
         Setting(
             "fuzzy",
             "Values",
-            "A sigmoid can reach 0.1 and 0.9, but never 0 and 1; answers are read at 0.5.",
+            "What stands for no and yes. A sigmoid can reach 0.1 and 0.9, but never 0 and 1.",
             "rows",
             {False: "0 and 1", True: "0.1 and 0.9"},
             place="data",
@@ -110,7 +115,7 @@ class DataSettings(Declared):
         Setting(
             "split",
             "For training",
-            "The share of points that it learns from; the rest only test it.",
+            "The share of points that it learns from. The rest only test it.",
             "rows",
             numbers(10, 30, 50, 70, 90, 100, template="{}%"),
             "a percentage from 1 to 100",
@@ -123,3 +128,7 @@ class DataSettings(Declared):
             "sample", "Sample", "The number that picks the points.", "rows", limits=SEED_LIMITS
         ),
     ] = 0
+
+    @property
+    def is_noisy(self) -> bool:
+        return self.noise > 0 and "noise" in DATA_CHOICES[self.data].options

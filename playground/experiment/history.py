@@ -89,8 +89,7 @@ class History:
                 self._trim()
         return losses
 
-    def apply(self, command: Command, label: str = "", *, continues: bool = False) -> Effect:
-        """Carry out a command. A `label` makes it part of a larger action of that name."""
+    def apply(self, command: Command) -> Effect:
         run = self.run
         if run.drag and not command.belongs_to(run.drag):
             self.apply(Release())
@@ -98,8 +97,6 @@ class History:
         effect = command.apply(run)
         if effect.label or effect.trains:
             self._wanted_epoch = None
-        if label and effect.label:
-            effect = effect._replace(label=label, continues=continues)
         if self.is_rewound and (effect.label or effect.trains):
             label = "the branch" if run.trainer.started or not effect.label else effect.label
             self._push(label, self.latest.state)

@@ -13,8 +13,9 @@ REGIONS = {
     "header": "Header",
     "settings": "Settings",
     "layers": "Layer sliders",
-    "results": "Surface and table",
+    "results": "Result",
     "curve": "Loss curve",
+    "how": "How it works",
 }
 _CONTROLS = [
     "play",
@@ -28,6 +29,7 @@ _CONTROLS = [
     "discrete",
     "test",
     "gradient",
+    "numbers",
     "hints",
     "lessons",
     "tabs",
@@ -45,7 +47,7 @@ class Playback(Declared):
         Setting(
             "speed",
             "Speed",
-            "How many epochs pass each second; an epoch is one pass over the training rows.",
+            "How many epochs pass each second. An epoch is one pass over the training rows.",
             offers={**numbers(1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000), "max": "max"},
             limits="max, or a number of epochs a second from 1 to a million",
         ),
@@ -63,7 +65,10 @@ class Playback(Declared):
     discrete: Annotated[
         bool,
         Setting(
-            "discrete", "Discrete", "Show only the answer, not how sure it is.", offers=_ON_OFF
+            "discrete",
+            "Answer only",
+            "Show only the answer, and not how sure it is.",
+            offers=_ON_OFF,
         ),
     ] = False
     test: Annotated[
@@ -84,6 +89,12 @@ class Playback(Declared):
             offers=_ON_OFF,
         ),
     ] = False
+    numbers: Annotated[
+        bool,
+        Setting(
+            "numbers", "Numbers", "Print each weight and bias of a small network.", offers=_ON_OFF
+        ),
+    ] = False
     hints: Annotated[
         str,
         Setting(
@@ -100,14 +111,14 @@ class Playback(Declared):
         Setting(
             "slice",
             "Slice",
-            "The two inputs along which the surface is drawn.",
+            "The two inputs along which the map is drawn.",
             limits="two inputs' numbers from 1 to 7, such as 1,3",
         ),
     ] = (1, 2)
     shows: Annotated[
         int,
         Field(ge=1, le=6),
-        Setting("shows", "Of", "The output that the surface shows.", limits="a number from 1 to 6"),
+        Setting("shows", "Of", "The output that the map shows.", limits="a number from 1 to 6"),
     ] = 1
     hide: Annotated[
         tuple[str, ...],

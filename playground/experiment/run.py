@@ -88,7 +88,9 @@ class Run:
             raise InputError("The run does not fit its data: it is past the last row or column.")
         self.admit(sizes)
         if numbers:
-            model = Model(sizes, assembly.activations_of(settings, dataset.task), settings.biases)
+            model = Model(
+                sizes, assembly.activations_of(settings, dataset.task), bool(settings.biases)
+            )
         else:
             model = assembly.fresh_model(settings, dataset)
         model.switch_off(state.off)
@@ -386,7 +388,7 @@ class Run:
         model, spare = self.model, self._state.spare_biases
         if model.has_biases and not settings.biases:
             spare = np.concatenate(model.biases)
-        model.configure(assembly.activations_of(settings, self.dataset.task), settings.biases)
+        model.configure(assembly.activations_of(settings, self.dataset.task), bool(settings.biases))
         if not settings.biases or spare is None:
             return spare
         biases = np.split(spare, np.cumsum(model.sizes[1:-1], dtype=int))

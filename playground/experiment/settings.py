@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 from playground.errors import either
 from playground.experiment.data_settings import SEED_LIMITS, DataSettings, Seed
 from playground.experiment.declaration import AS_TYPED, SPLIT, Setting, as_text, numbers
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from playground.nn.initializers import INITIALIZERS
 from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
 from playground.nn.optimizers import OPTIMIZERS
@@ -22,7 +22,7 @@ _STRENGTHS = {0: "None", **numbers(0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 1)}
 def _activations(value: Any) -> str:
     """One name for all hidden layers, or one for each between commas."""
     names = value.split(",") if isinstance(value, str) else value
-    if not (0 < len(names) <= MAX_HIDDEN_LAYERS and all(name in ACTIVATIONS for name in names)):
+    if not (0 < len(names) <= MAX_HIDDEN_LAYERS and all(it in HIDDEN_ACTIVATIONS for it in names)):
         raise ValueError
     return ",".join(names if len(set(names)) > 1 else names[:1])
 
@@ -49,8 +49,8 @@ class Settings(DataSettings):
             "activation",
             "Activation",
             "The curve that each hidden unit puts its sum through.",
-            offers={name: activation.label for name, activation in ACTIVATIONS.items()},
-            limits=f"{either(*ACTIVATIONS)}; or one of those for each hidden layer",
+            offers={name: activation.label for name, activation in HIDDEN_ACTIVATIONS.items()},
+            limits=f"{either(*HIDDEN_ACTIVATIONS)}; or one of those for each hidden layer",
             place="learning",
             typed=False,
         ),
@@ -74,7 +74,7 @@ class Settings(DataSettings):
         Setting(
             "batch",
             "Batch",
-            "How many rows each update learns from, at most.",
+            "How many rows the network looks at before each update.",
             offers={1: "1 row", **numbers(2, 10, 25, 50, template="{} rows"), "full": "All rows"},
             limits="full, or a whole number from 1 to a billion",
             place="learning",
@@ -85,7 +85,7 @@ class Settings(DataSettings):
         Setting(
             "optimizer",
             "Optimiser",
-            "SGD follows the gradient; momentum gathers speed; the others size each weight's step.",
+            "The rule that turns gradients into changes of the weights.",
             offers={name: optimizer.label for name, optimizer in OPTIMIZERS.items()},
             place="updates",
         ),
@@ -95,7 +95,7 @@ class Settings(DataSettings):
         Setting(
             "gradients",
             "Gradients",
-            "Whether an update uses its rows' mean gradient or their sum.",
+            "Whether an update averages its rows' gradients, or adds them up.",
             offers={"mean": "Averaged", "sum": "Summed"},
             place="updates",
         ),
@@ -115,19 +115,20 @@ class Settings(DataSettings):
         Setting(
             "output",
             "Output",
-            "The output layer's activation; with tanh, no and yes are -1 and 1.",
+            "The activation of the output. With tanh, no and yes are -1 and 1. "
+            "A step answers only 0 or 1, and learns by the perceptron rule.",
             offers={"auto": "Automatic", "softmax": "Softmax"}
-            | {name: ACTIVATIONS[name].label for name in ("sigmoid", "tanh", "linear")},
+            | {name: ACTIVATIONS[name].label for name in ("sigmoid", "tanh", "linear", "step")},
             place="model",
         ),
     ] = "auto"
     biases: Annotated[
-        bool,
+        bool | Literal["fixed"],
         Setting(
             "biases",
             "Biases",
-            "Whether each unit has a number of its own to add to its sum.",
-            offers={True: "On", False: "Off"},
+            "A bias is a number that a unit adds to its sum. Training leaves fixed ones alone.",
+            offers={True: "Learned", "fixed": "Fixed", False: "Off"},
             place="model",
         ),
     ] = True
@@ -198,7 +199,7 @@ class Settings(DataSettings):
         Setting(
             "init",
             "Weights",
-            "The range of the starting weights; automatic is He for the ReLU family, else Glorot.",
+            "The range of the random starting weights. Automatic suits it to each layer.",
             "restart",
             {"auto": "Automatic"} | {name: start.label for name, start in INITIALIZERS.items()},
             place="start",
@@ -234,8 +235,8 @@ class Settings(DataSettings):
         Setting(
             "stop",
             "Stop",
-            "Learned means within 0.1 of the target for a whole table or 95% of points, "
-            "or an R² of 0.95.",
+            "When training stops by itself. It has learned when every row of a table, or 95% of "
+            "points, is within 0.1 of its target. For amounts, it needs an R² of 0.95.",
             offers={
                 "learned": "When learned",
                 "right": "When all right",
@@ -254,7 +255,7 @@ class Settings(DataSettings):
     def describe(self, name: str) -> str:
         """One setting in a few words, such as "rate 0.1"."""
         key = self.declared()[name].key
-        if name in ("points", "table"):
+        if name in ("points", "table", "rows"):
             return f"the {key}"
         return f"{key} {as_text(getattr(self, name)) or 'none'}"
 

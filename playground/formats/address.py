@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
-from playground.data.builtin.catalogue import DATA_CHOICES
+from playground.data.builtin.catalogue import DATA_CHOICES, FILE
+from playground.data.tasks import Task
 from playground.errors import InputError, either, refusal
-from playground.experiment.assembly import conflicts
+from playground.experiment.assembly import conflicts, dataset_of
 from playground.experiment.declaration import Declared, as_text
 from playground.experiment.playback import Playback
 from playground.experiment.presets import non_defaults, usual
@@ -58,6 +59,10 @@ def _pairs(fragment: str, problems: list[str]) -> list[tuple[str, str]]:
     return pairs
 
 
+def _task_of(settings: Settings) -> Task:
+    return DATA_CHOICES[FILE].task if settings.data == FILE else dataset_of(settings, None).task
+
+
 def parse_address(fragment: str) -> tuple[Address, list[str]]:
     """What the fragment means without its bad parts, and a message about each of those."""
     problems: list[str] = []
@@ -78,7 +83,7 @@ def parse_address(fragment: str) -> tuple[Address, list[str]]:
             problems.append(str(error))
 
     settings = usual(Settings, given[Settings]).changed(given[Settings])
-    while found := conflicts(settings, DATA_CHOICES[settings.data].task):
+    while found := conflicts(settings, _task_of(settings)):
         name, conflict = next(iter(found.items()))
         problems.append(str(conflict))
         del given[Settings][name]

@@ -7,19 +7,21 @@ from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
 from itertools import accumulate
-from math import ceil
+from math import ceil, isqrt
 
 import numpy as np
 import png
 
 from playground.assets import style
+from playground.data.dataset import Segments
+from playground.errors import InputError
 from playground.experiment.run import Run
 from playground.formats.source import ExportSource
 from playground.frames import Layout, Shades
 from playground.palette import RING_WIDTHS, STEPS, steps_of, themes
 from playground.views import diagram
 from playground.views.geometry import NAME_PITCH, Unit, layout, text_width
-from playground.views.maps import column_shades
+from playground.views.maps import column_shades, segment_pictures
 from playground.views.verdict import summary
 from playground.views.view import View, check_drawable
 
@@ -33,8 +35,8 @@ _PALETTE = themes(style())[0]
 _LINE_COLOURS = [f"#{colour.tobytes().hex()}" for colour in _PALETTE.lines]
 
 
-def _roomy_layout(run: Run) -> Layout:
-    shape, sizes = diagram.shape(run, View()), run.model.sizes
+def _roomy_layout(run: Run, view: View) -> Layout:
+    shape, sizes = diagram.shape(run, view), run.model.sizes
     rows = min(_MOST_ROWS, max(sizes[0], sizes[-1]))
     width = max(640, _COLUMN_GAP * len(sizes))
     for names, fraction in (shape["inputNames"], 0.4), (shape["outputNames"], 0.2):
@@ -56,7 +58,8 @@ def _square(unit: Unit, margin: float, colour: str) -> str:
     return f'<rect {place} width="{2 * reach:.1f}" height="{2 * reach:.1f}" fill="{colour}"/>'
 
 
-def _map(unit: Unit, shades: Shades, side: int) -> str:
+def _map(unit: Unit, shades: Shades) -> str:
+    side = isqrt(len(shades))
     file, places = io.BytesIO(), np.rint((shades / 127 + 1) * (len(_PALETTE.maps) // 2))
     writer = png.Writer(side, side, palette=_PALETTE.maps.tolist())
     writer.write(file, places.astype(np.uint8).reshape(side, side))
@@ -88,19 +91,28 @@ def _edges(run: Run, placed: Layout, units: list[Unit]) -> Iterator[str]:
 def _units(run: Run, view: View, units: list[Unit]) -> Iterator[str]:
     model, side = run.model, 48 if max(run.model.sizes) <= 16 else 16
     columns = enumerate(model.trace(view.grid(run.dataset, side)))
-    maps = np.concatenate([column_shades(run, *each) for each in columns])
+    maps = list(np.concatenate([column_shades(run, *each) for each in columns]))
+    if isinstance(run.dataset, Segments):
+        maps[: model.sizes[0]] = [each.ravel() for each in segment_pictures()]
     steps = steps_of(np.concatenate([np.zeros(model.sizes[0]), *model.biases]))
     for unit, shades, step in zip(units, maps, steps, strict=True):
         yield _square(unit, unit.ring * RING_WIDTHS[abs(step)], _LINE_COLOURS[step + STEPS])
         yield _square(unit, 0, _PALETTE.tokens["paper"])
-        yield _map(unit, shades, side)
+        yield _map(unit, shades)
+
+
+def _numbers(run: Run, view: View, placed: Layout) -> Iterator[str]:
+    texts, size = diagram.network(run, view).get("numbers", []), placed["numberSize"]
+    halo = f' stroke="{_PALETTE.tokens["paper"]}" stroke-width="5" paint-order="stroke"'
+    for text, (x, y) in zip(texts, placed["numberPlaces"].tolist(), strict=False):
+        yield _text(text, x, y, size, more=f'{halo} stroke-linejoin="round"')
 
 
 def _svg(source: ExportSource) -> tuple[str, int]:
     """The picture, and the length of its longer side."""
-    run = source.run
+    run, view = source.run, View(source.playback)
     check_drawable(run.model.sizes)
-    placed = _roomy_layout(run)
+    placed = _roomy_layout(run, view)
     units = [Unit(*row) for row in placed["units"].tolist()]
     width, height = placed["width"], placed["height"] + 2 * _BORDER
     is_partial = sum(map(len, diagram.shown_edges(run))) < sum(w.size for w in run.model.weights)
@@ -112,7 +124,8 @@ def _svg(source: ExportSource) -> tuple[str, int]:
         f'fill="{_PALETTE.tokens["ink"]}" style="image-rendering: smooth">',
         f'<rect y="{-_BORDER}" width="100%" height="100%" fill="{_PALETTE.tokens["paper"]}"/>',
         *_edges(run, placed, units),
-        *_units(run, View(source.playback), units),
+        *_units(run, view, units),
+        *_numbers(run, view, placed),
         *(_text(**label) for label in placed["labels"]),
         _text(summary(run), width / 2, -_BORDER / 2, 14, more=' font-weight="bold"'),
         _text(key, width / 2, placed["height"] + _BORDER / 2, 10),
@@ -125,11 +138,35 @@ def write_svg(source: ExportSource) -> bytes:
     return _svg(source)[0].encode()
 
 
-def write_png(source: ExportSource) -> bytes:
-    """A server may have no fonts, so one comes with us. The system's fill in other scripts."""
+def _rendered(svg: str, zoom: float = 1) -> bytes:
+    """A computer may have no fonts, so one comes with us. The system's fill in other scripts."""
     import resvg_py
 
-    svg, side = _svg(source)
     folder = files("font_source_sans_pro") / "files"
     fonts = [str(folder / f"SourceSansPro-{weight}.ttf") for weight in ("Regular", "Bold")]
-    return resvg_py.svg_to_bytes(svg, zoom=min(2, _MOST_PIXELS / side), font_files=fonts)
+    return resvg_py.svg_to_bytes(svg, zoom=zoom, font_files=fonts)
+
+
+def _check_fonts(svg: str) -> None:
+    """A letter that no font has looks just like one that does not exist."""
+
+    def alone(letter: str) -> bytes:
+        head = (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24" font-family="{_FONT}">'
+        )
+        return _rendered(f"{head}{_text(letter, 12, 12, 16)}</svg>")
+
+    # One letter stands for its whole block of Unicode.
+    letters = {ord(each) >> 7: each for each in svg if each.isalpha() and not each.isascii()}
+    box = alone("\U0010fffd") if letters else b""
+    if missing := next((each for each in letters.values() if alone(each) == box), None):
+        raise InputError(
+            f"No font on this computer has the letter {missing}, so a PNG would show an empty box. "
+            "Export an SVG, make the PNG in the page, or install a font such as Noto Sans."
+        )
+
+
+def write_png(source: ExportSource) -> bytes:
+    svg, side = _svg(source)
+    _check_fonts(svg)
+    return _rendered(svg, zoom=min(2, _MOST_PIXELS / side))

@@ -75,7 +75,7 @@ def write(source: ExportSource) -> bytes:
             forward=getsource(reference.forward),
             learning=[getsource(loss), getsource(reference.backward), getsource(reference.descend)],
             loss=loss.__name__,
-            has_biases=settings.biases,
+            learns_biases=settings.biases is True,
             activations={name: ACTIVATIONS[name].numpy for name in names if name != "softmax"},
             layers=list(zip(source.layers, names, strict=True)),
             features=[_formula(name) for name in run.dataset.features],

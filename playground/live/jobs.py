@@ -5,7 +5,7 @@ from typing import cast
 
 from playground.analysis import Job, spaces
 from playground.analysis.causes import Diagnosis
-from playground.analysis.diagnosis import FIRST_LOOK, diagnose
+from playground.analysis.diagnosis import FIRST_LOOK, Findings, diagnose
 from playground.analysis.report import importance
 from playground.analysis.sweeps import Sweep
 from playground.data.dataset import Dataset
@@ -78,7 +78,7 @@ class Jobs:
         self.diagnosis: Diagnosis | None = None
         self._diagnosing: Job[Diagnosis | None] | None = None
         self._has_seen_end = False
-        self._tried_at: list[float] = []
+        self._findings = Findings()
         self._since, self._wait = run.epoch, FIRST_LOOK
 
     def forget_columns(self) -> None:
@@ -106,7 +106,7 @@ class Jobs:
         """Start whatever is due. 0 if there is work, and None if none is in sight."""
         run = history.run
         is_own, halt = isinstance(run.dataset, OwnData), run.status.halt
-        has_ended = halt in ("diverged", "stuck") or (is_own and halt == "epoch")
+        has_ended = halt in ("diverged", "stuck", "epoch")
         is_due = has_ended and not self._has_seen_end
         # One's own data is judged by the result, so a set number of epochs is first let run out.
         if not (is_own and isinstance(run.settings.stop, int) and run.status.stop_from is not None):
@@ -115,7 +115,7 @@ class Jobs:
         if hints and is_due and not is_busy and run is history.latest:
             self._wait = max(FIRST_LOOK, 2 * (run.epoch - self._since))
             self._has_seen_end = has_ended
-            self._diagnosing = diagnose(run, self._tried_at) if run.dataset.has_rows else None
+            self._diagnosing = diagnose(run, self._findings) if run.dataset.has_rows else None
         waits = [
             self._landscape.seconds_until_due(
                 run, tab == "landscape", lambda: spaces.landscape(run, history.log)

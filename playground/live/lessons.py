@@ -15,16 +15,17 @@ _TUTORIAL = "loss=squared&gradients=sum"
 LESSONS = {
     "neuron": Lesson(
         "One neuron",
-        f"data=copy&biases=0&init=-1..1&rate=1&{_TUTORIAL}&stop=1000&speed=300&hints=off&play=1",
-        "One sigmoid neuron, with no bias, learns to copy A from just three rows. "
-        "The rows in italics are ones that it has never seen.",
+        f"data=copy&activation=sigmoid&biases=0&init=-1..1&rate=1&{_TUTORIAL}"
+        "&stop=1000&speed=300&hints=off&play=1",
+        "One sigmoid unit, also called a neuron, learns to copy A from just three rows. It has no "
+        "bias. The rows in italics are ones that it has never seen.",
         "Click the row 0 0 0. Any weight times 0 is 0, so it answers 0.5 for ever: that is why "
-        "neurons have a bias.",
+        "units have a bias.",
     ),
     "line": Lesson(
         "AND, but not XOR",
         "data=and&layers=&speed=100&play=1",
-        "A single neuron draws one straight line, and one line is enough for AND.",
+        "A single unit draws one straight line, and one line is enough for AND.",
         "Choose XOR as the data, and then Keep the old shape. No line parts XOR's corners, so it "
         "is stuck until you add a layer.",
     ),
@@ -54,9 +55,10 @@ LESSONS = {
     "winner": Lesson(
         "Winner takes all",
         "data=digits&play=1",
-        "Ten outputs share one unit of belief, and the greatest is the answer. So every answer is "
-        "right long before the network is sure of them.",
-        "Click a digit's row to see the ten compete, or type a pattern that is no digit.",
+        "Each input is one of a digit's seven segments, as its picture shows. The ten outputs add "
+        "up to 1, and the greatest is the answer. So it is right long before it is sure.",
+        "Click a digit's row to see the ten compete, or try an input that is no digit, such as "
+        "1 0 0 1 0 0 1.",
     ),
     "rate": Lesson(
         "The learning rate",

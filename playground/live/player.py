@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from playground.analysis.sweeps import Sweep
+from playground.data.matrices import read_numbers
 from playground.data.own import OwnData
-from playground.errors import InputError
-from playground.experiment.commands import Command, Play, Set
+from playground.errors import InputError, refusal
+from playground.experiment.commands import Command, Play, Restart, Set
 from playground.experiment.history import History
 from playground.experiment.playback import Playback
 from playground.experiment.presets import non_defaults, with_usual
@@ -28,7 +29,7 @@ from playground.live.jobs import Jobs
 from playground.live.pacing import Pacer
 from playground.nn.compiled.memory import bytes_needed
 from playground.views import parts
-from playground.views.view import View
+from playground.views.view import MAX_PROBE, View
 
 _LARGE_MODEL = 10_000
 _SMALLEST_SLICE = 150_000  # Less would cost more to start than to do.
@@ -75,10 +76,10 @@ class Player:
     def view(self) -> View:
         return self._framer.view
 
-    def apply(self, command: Command, label: str = "", *, continues: bool = False) -> None:
+    def apply(self, command: Command) -> None:
         """Carry out a command, or raise an InputError and change nothing."""
         was_training, dragged = self.run.is_training, self.run.drag
-        apply = partial(self.history.apply, command, label, continues=continues)
+        apply = partial(self.history.apply, command)
         try:
             effect = self._host.offload(apply) if command.is_slow else apply()
             if effect.label or dragged or self.run.drag:
@@ -124,9 +125,7 @@ class Player:
     def take_remedy(self) -> None:
         if not (self.jobs.diagnosis and (remedy := self.jobs.diagnosis.remedy)):
             raise InputError("There is no remedy on offer.")
-        revision = self.history.revision
-        for command in *remedy.commands, Play():
-            self.apply(command, "the remedy", continues=self.history.revision != revision)
+        self.apply(Restart(values=remedy.values))
 
     def begin(self, sweep: Sweep) -> None:
         self._reserve_for_jobs(is_busy=True, sweep=sweep)
@@ -153,9 +152,13 @@ class Player:
         self._framer.look(replace(self.view, **changes))
 
     def ask(self, cells: list[str]) -> None:
-        """Follow a typed row of one's own table through the network."""
+        """Follow a typed row through the network. For built-in data, a cell may list it all."""
         if not (own := self.run.own_data):
-            raise InputError("Only a table of your own has columns to fill in.")
+            numbers = read_numbers(" ".join(cells), len(self.run.dataset.plot.names))
+            if large := next((each for each in numbers if abs(each) > MAX_PROBE), None):
+                raise refusal("An input", large, "a number up to a million")
+            self.look({"probe": tuple(numbers)})
+            return
         if cells and not self._host.reads_tables:
             raise InputError(NO_TABLES)
 

@@ -8,6 +8,7 @@ from pydantic_core import from_json
 from playground.errors import InputError, either, first_problem, refusal
 from playground.experiment.commands import AnyCommand, Message
 from playground.formats.link import Caption
+from playground.views.view import MAX_PROBE
 
 MOST_FRAMES_OWED = 24
 
@@ -76,9 +77,9 @@ class Look(Message):
     """Change these fields of the page's `View`. An empty list ends what it had begun."""
 
     type: Literal["look"]
-    probe: Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(max_length=8)] = Field(
-        default=[]
-    )
+    probe: Annotated[
+        list[Annotated[float, Field(ge=-MAX_PROBE, le=MAX_PROBE)]], Field(max_length=8)
+    ] = Field(default=[])
     unit: _Places = Field(default=[])
     tab: Literal["loss", "steps", "starts", "space", "landscape"] = "loss"
     stage: _Place = 0

@@ -129,6 +129,16 @@ def sine(z: Lanes) -> tuple[Lanes, Lanes]:
     return functions.sin_and_cos(z)
 
 
+HIDDEN_ACTIVATIONS = dict(ACTIVATIONS)
+"""Those above this line. The rest are for outputs alone."""
+
+
+@_activation("Step", (0, 0), ("np.heaviside(z, 0)", "1"), "Sign", "Relu")
+def step(z: Lanes) -> tuple[Lanes, Lanes]:
+    """Its true derivative is 0. With 1 in its place, gradient descent is the perceptron rule."""
+    return if_less(0.0, z, 1.0, 0.0), filled(1.0)
+
+
 def _over_block(formula: Formula) -> OverBlock:
     @inlined
     def over_block(net: Memory, layer: Record, rows: int) -> None:

@@ -13,6 +13,7 @@ from playground.live.host import NO_ROOMS, NO_TABLES
 from playground.live.lessons import LESSONS
 from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
 from playground.page import thumbnails
+from playground.page.glossary import GLOSSARY
 
 
 class Preview(NamedTuple):
@@ -35,6 +36,7 @@ def render_page(preview: Preview, table_mb: float, **more: object) -> str:
         "datasets": DATASETS,
         "groups": thumbnails.groups(),
         "thumbnail": thumbnails.thumbnail,
+        "glossary": GLOSSARY,
         "regions": REGIONS,
         "lessons": LESSONS,
         "no_rooms": NO_ROOMS,

@@ -1,16 +1,18 @@
 """Each built-in data set in small, drawn from its real rows."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.data.builtin.catalogue import DATASETS
-from playground.data.dataset import UNKNOWN, TruthTable
-from playground.data.tasks import BINARY, REGRESSION
+from playground.data.dataset import UNKNOWN, Segments, TruthTable
+from playground.data.tasks import REGRESSION
 from playground.experiment.assembly import dataset_of
 from playground.experiment.presets import usual
 from playground.experiment.settings import Settings
+from playground.views.maps import segment_pictures
 
 _MOST_POINTS = 400
 _COLOURS = "negative", "positive", "third", "fourth"
@@ -31,12 +33,13 @@ def thumbnail(name: str) -> list[Dots]:
     low, high = plot.view
     raw, targets = plot.raw[:_MOST_POINTS], plot.targets[:_MOST_POINTS]
     places, size = 100 * (raw - low) / (high - low), 5.0 if len(raw) > 20 else 12.0
-    if isinstance(dataset, TruthTable) and (raw.shape[1] != 2 or targets.shape[1] > 1):
+    labels: NDArray[Any]
+    if isinstance(dataset, Segments):
+        lit = np.argwhere(segment_pictures()[raw[2] > 0.5].max(axis=0) == 127)
+        places, labels, size = lit[:, ::-1] * [5, -5] + [2.5, 97.5], np.ones(len(lit), int), 7.0
+    elif isinstance(dataset, TruthTable) and (raw.shape[1] != 2 or targets.shape[1] > 1):
         # Too many columns for a map, so the table itself: inputs in grey, then the targets.
-        table = np.hstack(
-            [np.where(raw > 0.5, 4, -1), targets if dataset.task is BINARY else raw[:, :0]]
-        )
-        table[table == 4] = 4 if dataset.task is BINARY else 1
+        table = np.hstack([np.where(raw > 0.5, 4, -1), targets])
         rows, columns = np.indices(table.shape)
         pitch = 84 / max(table.shape)
         across, up = (pitch * (each - each.mean()).ravel() for each in (columns, -rows))

@@ -24,7 +24,6 @@ from playground.site.archives import PACKAGES, STANDARD, archive, module_name, s
 from playground.site.first_run import FirstRun
 from playground.site.imports import INDEX
 from playground.site.packages import run_tool
-from playground.site.rehearsal import SITE_EXPORTS
 from playground.site.worker import STORED
 
 _FILES = "playground-files"
@@ -104,7 +103,6 @@ def _files(folder: Path, first: FirstRun) -> tuple[str, dict[str, bytes]]:
         plotly_url=url("figures", "bin", packages.plotly_script()),
         licences_url=url("licences", "txt", licences.encode("utf-8-sig")),
         opens=first.address,
-        exports=SITE_EXPORTS,
         policy=_POLICY.format(digest=digest),
         site={
             "worker": url("worker", "js", assets.script("site/worker")),

@@ -16,7 +16,7 @@ from playground.site import imports  # noqa: F401 (The first download must have 
 from playground.site.opening import record
 from playground.site.worker import Worker
 
-SITE_EXPORTS = {suffix: export for suffix, export in EXPORTS.items() if suffix != "png"}
+_EXPORTED = [suffix for suffix in EXPORTS if suffix != "png"]  # The page makes that from the SVG.
 
 _USUAL: list[Mapping[str, object]] = [
     *({"type": "open", "address": f"data={name}&play=1&speed=max"} for name in DATASETS),
@@ -51,7 +51,7 @@ def rehearse(folder: str) -> None:
     """Write `opening`, and `imported.json` with two lists of files. Compile the files in place."""
     Path(folder, "opening").write_bytes(record(Path(folder, "address").read_text("utf-8")))
     first = _files_needed_for(_USUAL)
-    exports = _files_needed_for([{"type": "export", "format": each} for each in SITE_EXPORTS])
+    exports = _files_needed_for([{"type": "export", "format": each} for each in _EXPORTED])
 
     import py_compile
 

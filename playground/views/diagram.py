@@ -11,8 +11,9 @@ from playground.data.own import far_columns, place_on
 from playground.data.tasks import MULTICLASS
 from playground.experiment.run import Run
 from playground.nn.compiled.memory import Floats, cached_by_shape, places_in
-from playground.views.geometry import MAX_EDGES
+from playground.views.geometry import edges_per_layer
 from playground.views.maps import column_shades
+from playground.views.number_places import can_be_numbered
 from playground.views.studies import overlay
 from playground.views.verdict import answer_text
 from playground.views.view import View
@@ -21,15 +22,6 @@ from playground.views.view import View
 def _caution(run: Run, inputs: Floats) -> str:
     far = next(iter(far_columns(run.dataset, inputs)), None)
     return f", but {far} is far outside the training range" if far else ""
-
-
-def _edges_per_layer(counts: list[int]) -> list[int]:
-    """Divide `MAX_EDGES` evenly between the layers. What one does not need goes to the others."""
-    shown, spare = list(counts), MAX_EDGES
-    for done, layer in enumerate(sorted(range(len(counts)), key=counts.__getitem__)):
-        shown[layer] = min(counts[layer], spare // (len(counts) - done))
-        spare -= shown[layer]
-    return shown
 
 
 class _Places(NamedTuple):
@@ -46,7 +38,7 @@ def _places(sizes: tuple[int, ...]) -> _Places:
     counts = [fan_in * fan_out for fan_in, fan_out in pairwise(sizes)]
     places, end = places_in(sizes), sum(counts)
     by_layer = np.split(places, np.cumsum(counts))[:-1]
-    return _Places(by_layer, places[:end], places[end:], _edges_per_layer(counts))
+    return _Places(by_layer, places[:end], places[end:], edges_per_layer(sizes))
 
 
 def shown_edges(run: Run) -> list[NDArray[np.intp]]:
@@ -60,16 +52,28 @@ def shown_edges(run: Run) -> list[NDArray[np.intp]]:
     ]
 
 
-def shape(run: Run, _view: View) -> frames.Shape:
+def shape(run: Run, view: View) -> frames.Shape:
     """All that the diagram's layout depends on, apart from the size of the page."""
     inputs, outputs = run.dataset.input_names, run.dataset.plot.output_names
-    return {"sizes": run.model.sizes, "inputNames": inputs, "outputNames": outputs}
+    return {
+        "sizes": run.model.sizes,
+        "inputNames": inputs,
+        "outputNames": outputs,
+        "hasNumbers": view.playback.numbers,
+    }
+
+
+def _brief(value: float) -> str:
+    """At most five characters, for any weight of a usual size."""
+    size = abs(value)
+    text = f"{round(value, 2) + 0.0:.2f}" if size < 9.995 else f"{value:.0f}"
+    return (text if size < 9999 else f"{value:.0e}".replace("+", "")).replace("-", "\N{MINUS SIGN}")
 
 
 def network(run: Run, view: View) -> frames.Network:
     sizes, parameters = run.model.sizes, run.model.memory.parameters
     by_layer, weights, biases, shown = _places(sizes)
-    edges = shown_edges(run) if len(weights) > MAX_EDGES else None
+    edges = shown_edges(run) if len(weights) > sum(shown) else None
     if edges:
         weights = np.concatenate([at[chosen] for at, chosen in zip(by_layer, edges, strict=True)])
     fields: frames.Network = {
@@ -79,6 +83,9 @@ def network(run: Run, view: View) -> frames.Network:
         "biases": parameters[biases],
         "off": run.off,
     }
+    if view.playback.numbers and can_be_numbered(sizes):
+        printed = *fields["weights"].tolist(), *fields["biases"].tolist()
+        fields["numbers"] = [_brief(each) for each in printed]
     if edges:
         fields["edges"] = np.concatenate(edges).astype(np.uint32)
     if laid_over := overlay(run, view) or _follow_probe(run, view):

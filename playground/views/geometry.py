@@ -5,8 +5,9 @@ inputs, a hidden layer or the outputs, and a column that is too tall folds into 
 """
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import ceil
 from typing import NamedTuple
 
@@ -14,8 +15,9 @@ import numpy as np
 
 from playground.frames import Label, Layout, Shape
 from playground.palette import STEPS
+from playground.views.number_places import NO_NUMBERS, place_numbers
 
-MAX_EDGES = 360
+MAX_EDGES, MAX_LAYER_EDGES = 360, 72  # More between two columns would be a smear.
 NAME_PITCH = 12.5
 
 _MOST_CURVED_EDGES = 120  # More curves bunch up in the middle, and are slower to draw.
@@ -50,6 +52,16 @@ class _Margin(NamedTuple):
     """What the names add to the diagram's usual margin."""
 
 
+def edges_per_layer(sizes: Sequence[int]) -> list[int]:
+    """Divide `MAX_EDGES` evenly between the layers. What one does not need goes to the others."""
+    counts = [min(MAX_LAYER_EDGES, before * own) for before, own in pairwise(sizes)]
+    shown, spare = list(counts), MAX_EDGES
+    for done, layer in enumerate(sorted(range(len(counts)), key=counts.__getitem__)):
+        shown[layer] = min(counts[layer], spare // (len(counts) - done))
+        spare -= shown[layer]
+    return shown
+
+
 def _letter_width(letter: str) -> float:
     if unicodedata.east_asian_width(letter) in "WF" or letter in "mwMW@%…":
         return 1.0
@@ -67,6 +79,35 @@ def _shortened(name: str, width: float) -> str:
     while kept > 1 and text_width(text) > width:
         text, kept = f"{name[: ceil(kept / 2)]}…{name[-(kept // 2) :]}", kept - 1
     return text
+
+
+def _shared_start(texts: Sequence[str]) -> int:
+    columns = zip(*texts, strict=False)
+    return sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, columns))
+
+
+def _told_apart(names: Sequence[str], width: float) -> list[str]:
+    """Where shortening would make names alike, each shows the part in which it differs."""
+    texts, alike = [_shortened(name, width) for name in names], defaultdict(list)
+    for at, text in enumerate(texts):
+        alike[text].append(at)
+    for group in alike.values():
+        own = [names[at] for at in group]
+        if len(set(own)) > 1 and (shared := _shared_start(own)):
+            tail = _shared_start([name[shared:][::-1] for name in own])
+            start = own[0].rfind(" ", max(0, shared - 6), shared) + 1 or max(0, shared - 1)
+            for at, name in zip(group, own, strict=True):
+                part = f"…{name[start : len(name) - tail]}{'…' if tail else ''}"
+                head = next(
+                    (
+                        name[:n]
+                        for n in range(min(40, start), 0, -1)
+                        if text_width(name[:n] + part) <= width
+                    ),
+                    "",
+                )
+                texts[at] = _shortened(head + part, width)
+    return texts
 
 
 def _margin(names: Sequence[str], room: float, height: float, widest: float) -> _Margin:
@@ -132,16 +173,17 @@ def _folded_units(
 def _labels(
     units: list[Unit], names: Sequence[str], margin: _Margin, *, is_input: bool
 ) -> Iterator[Label]:
-    for (x, y, half, _, ring, *_), name in zip(units, names, strict=True):
+    texts = _told_apart(names, margin.name or 60)
+    for (x, y, half, _, ring, *_), text in zip(units, texts, strict=True):
         if margin.files:
             x += -(half + ring) if is_input else half + ring
-            text = _shortened(name, margin.name)
             yield Label(
                 text=text, x=x, y=y, anchor="right" if is_input else "left", size=_NAME_SIZE
             )
         elif len(units) <= _MOST_NAMED_BELOW:
-            text = "out" if name == "output" and half <= 16 else _shortened(name, 60)
-            yield Label(text=text, x=x, y=y + half + ring + 8, anchor="center", size=12)
+            size = 18 if half > 40 else 12
+            text = "out" if text == "output" and half <= 16 else text
+            yield Label(text=text, x=x, y=y + half + ring + size - 4, anchor="center", size=size)
 
 
 def layout(shape: Shape, width: int, height: int, widest_name: float = 130) -> Layout:
@@ -151,10 +193,11 @@ def layout(shape: Shape, width: int, height: int, widest_name: float = 130) -> L
         for own, fraction in zip(names, (0.42, 0.22), strict=True)
     ]
     # The hidden layers' sizes play no part here, so nothing moves sideways during a drag.
-    usual = min(max(64, width / 15), max(30, width / (len(sizes) + 2)))
+    usual = min(max(64, width / 15), max(30, width / (2 * len(sizes) + 1)))
     left, right = (max(usual, each.width + 40 if each.width else 30) for each in margins)
     centres = np.linspace(left, max(left + 1, width - right), len(sizes)).tolist()
-    room = min(0.72 * (centres[1] - centres[0]), 1.5 * min(max(64, width / 15), left))
+    pitch = centres[1] - centres[0]
+    room = min(0.6 * pitch, 1.5 * min(max(64, width / 15), left))
 
     ends, columns = {0: margins[0], len(sizes) - 1: margins[1]}, []
     for at, (size, x) in enumerate(zip(sizes, centres, strict=True)):
@@ -165,21 +208,26 @@ def layout(shape: Shape, width: int, height: int, widest_name: float = 130) -> L
             units = _folded_units(size, x, room, height, has_names_below=is_named)
         columns.append(list(units))
 
-    edges = min(MAX_EDGES, sum(before * own for before, own in pairwise(sizes)))
-    widest = min(7, max(2.5, 40 / edges**0.5))
+    edges = sum(edges_per_layer(sizes))
+    widest = min(7, max(2.5, 40 / edges**0.5)) * min(1.8, max(0.6, min(height / 330, pitch / 130)))
+    placed = np.array([unit for column in columns for unit in column], np.float32)
+    labels = [
+        *_labels(columns[0], names[0], margins[0], is_input=True),
+        *_labels(columns[-1], names[1], margins[1], is_input=False),
+    ]
+    number_size, places = place_numbers(sizes, placed) if shape["hasNumbers"] else NO_NUMBERS
     return Layout(
         width=width,
         height=height,
         sizes=sizes,
         centres=centres,
-        units=np.array([unit for column in columns for unit in column], np.float32),
-        labels=[
-            *_labels(columns[0], names[0], margins[0], is_input=True),
-            *_labels(columns[-1], names[1], margins[1], is_input=False),
-        ],
+        units=placed,
+        labels=labels,
         hasInputNames=margins[0].files > 0 or sizes[0] <= _MOST_NAMED_BELOW,
         isCurved=edges <= _MOST_CURVED_EDGES,
         lineWidths=[
             round(0.7 + (widest - 0.7) * (at / STEPS) ** 1.7, 2) for at in range(STEPS + 1)
         ],
+        numberPlaces=places,
+        numberSize=number_size,
     )

@@ -31,9 +31,21 @@ def unit_shades(outputs: Floats, activation: str) -> NDArray[np.int8]:
 
 
 def output_shades(run: Run, outputs: Floats) -> NDArray[np.int8]:
-    low, high = run.dataset.task.output_range(run.model.output)
+    low, high = run.dataset.output_range(run.model.output)
     values = _finite(outputs).clip(low, high)
-    return _bytes(values if low else 2 * values - 1)
+    return _bytes(values / high if low else 2 * values - 1)
+
+
+def segment_pictures() -> NDArray[np.int8]:
+    """For each of a digit's segments, a faint 8 in which that one is lit."""
+    top, middle, bottom = slice(1, 3), slice(9, 11), slice(17, 19)
+    upper, lower = slice(3, 9), slice(11, 17)
+    left, across, right = slice(5, 7), slice(7, 13), slice(13, 15)
+    places = (top, across), (upper, right), (lower, right), (bottom, across), (lower, left)
+    lit = np.zeros((7, INPUT_SIDE, INPUT_SIDE), bool)
+    for picture, place in zip(lit, (*places, (upper, left), (middle, across)), strict=True):
+        picture[place] = True
+    return np.where(lit, 127, 22 * lit.any(axis=0)).astype(np.int8)
 
 
 def column_shades(run: Run, column: int, outputs: Floats) -> NDArray[np.int8]:
@@ -47,7 +59,8 @@ def _surface(run: Run, view: View) -> frames.Surface:
     dataset, discrete = run.dataset, view.playback.discrete
     if len(dataset.plot.names) == 1:
         top_row = view.grid(dataset, 2 * SURFACE_SIDE)[: 2 * SURFACE_SIDE]
-        outputs = _finite(run.model.predict(top_row)).clip(-9, 9)
+        reach = 9 * dataset.output_range(run.model.output)[1]
+        outputs = _finite(run.model.predict(top_row)).clip(-reach, reach)
         return {"line": outputs[min(view.playback.shows, len(outputs)) - 1]}
     # A coarse grid shows along sharp boundaries, so a fine one is used whenever it is affordable:
     # for a network of middling size, and for one that is not training.

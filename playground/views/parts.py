@@ -4,10 +4,10 @@ import numpy as np
 
 from playground import frames
 from playground.data.builtin.catalogue import DATA_CHOICES
-from playground.data.dataset import UNKNOWN, Points, TruthTable
+from playground.data.dataset import UNKNOWN, Points, Segments, TruthTable
 from playground.data.features import possible_features
 from playground.data.tasks import BINARY, MULTICLASS
-from playground.experiment.assembly import conflicts, outputs_for
+from playground.experiment.assembly import OUTPUTS, conflicts, outputs_for
 from playground.experiment.commands import NEW_DATA
 from playground.experiment.declaration import Declared, as_text
 from playground.experiment.history import History
@@ -15,8 +15,8 @@ from playground.experiment.run import Run, scores
 from playground.nn.compiled.kernels import Rows
 from playground.nn.model import Score
 from playground.views import tables
-from playground.views.maps import INPUT_SIDE, unit_shades
-from playground.views.verdict import loss_formula, loss_text, milestone, verdict
+from playground.views.maps import INPUT_SIDE, segment_pictures, unit_shades
+from playground.views.verdict import divergence, goal, loss_formula, loss_text, milestone, verdict
 from playground.views.view import View
 
 # Both curves in 1.5 kB. Up to 256 epochs they go whole.
@@ -41,12 +41,10 @@ def data(run: Run, view: View) -> frames.Data:
     labels = task.decide(plot.targets, run.model.output)
     impossible = [
         value
-        for name, value in (("output", "softmax"), ("loss", "cross-entropy"))
+        for name, value in (("output", "softmax"), ("output", "step"), ("loss", "cross-entropy"))
         if name in conflicts(run.settings.model_copy(update={name: value}), task)
     ]
-    impossible += [
-        name for name in ("sigmoid", "tanh", "linear") if name not in outputs_for(dataset)
-    ]
+    impossible += [name for name in OUTPUTS if name not in outputs_for(dataset)]
     return {
         "table": tables.description(own, view) if own else None,
         "name": run.settings.data,
@@ -54,6 +52,8 @@ def data(run: Run, view: View) -> frames.Data:
         "task": task.name,
         "scoreName": task.score_name,
         "isTruthTable": is_truth_table,
+        "isSegments": isinstance(dataset, Segments),
+        "goal": goal(run),
         "rawNames": plot.names,
         "inputNames": dataset.input_names,
         "outputNames": plot.output_names,
@@ -63,13 +63,15 @@ def data(run: Run, view: View) -> frames.Data:
         else [],
         "view": plot.view,
         "ticks": plot.ticks,
-        "outputRange": task.output_range(run.model.output),
+        "outputRange": dataset.output_range(run.model.output),
         "hasSurface": dataset.has_surface,
         "axes": view.axes(plot),
         "rest": view.rest(plot),
         "formula": loss_formula(run),
         "impossible": impossible,
-        "inputMaps": unit_shades(view.grid(dataset, side), "linear"),
+        "inputMaps": segment_pictures()
+        if isinstance(dataset, Segments)
+        else unit_shades(view.grid(dataset, side), "linear"),
         "inputSide": side,
         "raw": plot.raw,
         "roles": plot.roles,
@@ -93,7 +95,9 @@ def progress(run: Run, view: View) -> frames.Progress:
     }
     if view.diagnosis and state in ("training", "paused", "stuck", "diverged"):
         suspect, remedy, is_stuck = view.diagnosis
-        if state != "diverged":
+        if state == "diverged":
+            fields["message"] = f"{divergence(run)} {suspect.sentence}"
+        else:
             fields["state"], fields["message"] = "stuck" if is_stuck else state, suspect.sentence
         fields["hint"] = {
             "cause": suspect.cause,

@@ -69,8 +69,8 @@ def answer_text(run: Run, outputs: Floats) -> str:
 
 def divergence(run: Run) -> str:
     return (
-        f"Training diverged after epoch {run.epoch}: its steps overshot until the numbers "
-        "overflowed. The last finite weights are kept."
+        f"Training diverged after epoch {run.epoch}: its updates overshot until the numbers "
+        "were too large to hold."
     )
 
 
@@ -78,6 +78,13 @@ def _subject(run: Run) -> str:
     if run.dataset.origin:
         return run.dataset.encoding.target_name
     return DATA_CHOICES[run.settings.data].subject
+
+
+def goal(run: Run) -> str:
+    if run.own_data:
+        return f"The network's goal is to predict {run.dataset.encoding.target_name} from each row."
+    task = DATA_CHOICES[run.settings.data].help
+    return f"The network's goal is to learn {_subject(run)}: {task[0].lower()}{task[1:]}"
 
 
 def _all_answers(run: Run) -> str:

@@ -13,6 +13,8 @@ from playground.errors import InputError
 from playground.experiment.playback import Playback
 from playground.nn.compiled.memory import Floats
 
+MAX_PROBE = 1e6
+
 
 @dataclass(frozen=True)
 class View:
@@ -25,9 +27,10 @@ class View:
     """The server is short of time, so pictures may be coarse."""
     tab: str = "loss"
     stage: int = 0
-    row: int = 0
+    row: int | None = None
+    """Step by step: the row of the batch to follow, once someone has picked one."""
     target: tuple[int, ...] = ()
-    """Step by step: the unit or weight to explain, as (layer, unit) or (layer, unit, plot)."""
+    """Step by step: the unit or weight to explain, as (layer, unit) or (layer, unit, source)."""
     space: tuple[int, ...] = ()
     """Hidden space: the layer, and perhaps two of its units."""
     diagnosis: Diagnosis | None = None

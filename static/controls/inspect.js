@@ -12,6 +12,21 @@ import { paintShades } from "draw/pixels";
 import { createTooltip } from "draw/tooltip";
 
 /**
+ * In Step by step, the stage of the present phase that is about this layer of weights.
+ * @param {import("frames").Study} study
+ * @param {number} layer
+ */
+function stageAbout({ stages = [], stage = 0 }, layer) {
+  const now = stages[stage]?.[0];
+  if (now === "update") return stage;
+  const wanted = now === "backward" ? now : "forward";
+  return Math.max(
+    0,
+    stages.findIndex(([phase, column]) => phase === wanted && column === layer + 1),
+  );
+}
+
+/**
  * @param {HTMLElement} stage
  * @param {Store} store
  * @param {Send} send
@@ -28,7 +43,7 @@ export function wireInspection(stage, store, send, placed) {
   let pointer = null;
   /** @type {import("draw/parts").Cursor | null} */
   let cursor = null;
-  let [isClick, isKeyed, askedFor] = [false, false, ""];
+  let [isClick, isKeyed, isStepping, askedFor] = [false, false, false, ""];
   store.update({ focus: { unit: null }, picked: null });
 
   /** @param {import("draw/parts").Diagram} diagram */
@@ -46,12 +61,13 @@ export function wireInspection(stage, store, send, placed) {
     const { part, at } = picked ?? locate({ network, data, ...placed() });
     const path = part?.path ?? "";
     if (highlight.getAttribute("d") !== path) highlight.setAttribute("d", path);
+    isStepping = study.tab === "steps";
     const canEdit = !(tab.watching || tab.isRecording);
     stage.classList.toggle("pointing", Boolean(part?.place && canEdit));
     if (isClick && at && part?.place && canEdit) {
       const { layer, unit, source } = part.place;
       const target = [layer, unit, ...(source === undefined ? [] : [source])];
-      if (study.tab === "steps") send({ type: "look", target });
+      if (isStepping) send({ type: "look", target, stage: stageAbout(study, layer) });
       else if (!stage.closest('[data-hides~="weights"]')) store.update({ picked: { part, at } });
     }
     if (isKeyed && part) setText(voice, `${part.name} ${part.value}`);
@@ -75,7 +91,7 @@ export function wireInspection(stage, store, send, placed) {
   // A finger's first tap stands in for hovering, and its second edits.
   let lastTapped = "";
   stage.addEventListener("click", (event) => {
-    const isRepeat = lastTapped === highlight.getAttribute("d");
+    const isRepeat = isStepping || lastTapped === highlight.getAttribute("d");
     isClick = /** @type {PointerEvent} */ (event).pointerType !== "touch" || isRepeat;
     lastTapped = highlight.getAttribute("d") ?? "";
     inspectAgain();

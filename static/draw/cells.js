@@ -5,8 +5,9 @@ import { setText } from "draw/dom";
  * @param {HTMLTableSectionElement} section
  * @param {string[][]} rows
  * @param {"th" | "td"} tag
+ * @param {(cell: Element, text: string) => void} [write]
  */
-export function fillRows(section, rows, tag) {
+export function fillRows(section, rows, tag, write = setText) {
   if (section.rows.length !== rows.length || section.rows[0]?.cells.length !== rows[0]?.length) {
     section.replaceChildren();
     for (const row of rows)
@@ -17,7 +18,7 @@ export function fillRows(section, rows, tag) {
       const cell = section.rows[at].cells[column];
       // A long name may be cut short.
       if (cell.textContent !== text && (cell.title || text.length > 12)) cell.title = text;
-      setText(cell, text);
+      write(cell, text);
     }
   });
 }

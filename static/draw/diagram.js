@@ -111,7 +111,7 @@ export function paintMaps(
     context.fillStyle = colour;
     context.fillRect(x - half, y - half, 2 * half, 2 * half);
     if (half < 10) return;
-    context.font = `600 ${Math.min(14, half * 0.75)}px ${theme.font}`;
+    context.font = `600 ${Math.min(half * 0.75, Math.max(14, half * 0.5))}px ${theme.font}`;
     context.fillStyle = ink;
     context.fillText(text, x, y + 0.5, 1.8 * half);
   };

@@ -71,7 +71,7 @@ export function placeEdges({ sizes, shown, edges, weights }, { columns, isCurved
 /** @param {number} value */
 const tidy = (value) => Math.round(value * 10) / 10;
 
-/** @param {Edge} edge */
+/** @param {Omit<Edge, "weight">} edge */
 export function edgePath({ from, to, curved }) {
   const [x0, y0, x1, y1] = [from.right, from.portY, to.left, to.portY].map(tidy);
   if (!curved) return `M${x0},${y0}L${x1},${y1}`;
@@ -80,20 +80,29 @@ export function edgePath({ from, to, curved }) {
 }
 
 /**
- * How far a point is from the line that `edgePath` draws.
+ * A point on the line that `edgePath` draws.
+ * @param {Omit<Edge, "weight">} edge
+ * @param {number} t From 0 to 1.
+ */
+export function pointOnEdge({ from, to, curved }, t) {
+  return {
+    x: from.right + (to.left - from.right) * (curved ? t * (1.5 - 1.5 * t + t * t) : t),
+    y: from.portY + (to.portY - from.portY) * (curved ? t * t * (3 - 2 * t) : t),
+  };
+}
+
+/**
  * @param {Edge} edge
  * @param {{x: number, y: number}} point
  */
-export function distanceToEdge({ from, to, curved }, { x, y }) {
+export function distanceToEdge(edge, { x, y }) {
+  const { from, to } = edge;
   if (x < from.right || x > to.left) return Number.POSITIVE_INFINITY;
-  const [across, down] = [to.left - from.right, to.portY - from.portY];
-  const samples = Math.ceil(Math.hypot(across, down));
+  const samples = Math.ceil(Math.hypot(to.left - from.right, to.portY - from.portY));
   let nearest = Number.POSITIVE_INFINITY;
   for (let sample = 0; sample <= samples; sample++) {
-    const t = sample / samples;
-    const dx = from.right + across * (curved ? t * (1.5 - 1.5 * t + t * t) : t) - x;
-    const dy = from.portY + down * (curved ? t * t * (3 - 2 * t) : t) - y;
-    nearest = Math.min(nearest, dx * dx + dy * dy);
+    const on = pointOnEdge(edge, sample / samples);
+    nearest = Math.min(nearest, (on.x - x) ** 2 + (on.y - y) ** 2);
   }
   return Math.sqrt(nearest);
 }

@@ -117,7 +117,9 @@ export function stroke(path, color, width) {
  * @returns {Partial<Shape>}
  */
 export function fill(path, fillcolor) {
-  return { type: "path", path, fillcolor, line: { width: 0 } };
+  // By Plotly's own rule, parts of a path that overlap would cancel.
+  const rule = { fillrule: "nonzero" };
+  return { type: "path", path, fillcolor, ...rule, line: { width: 0 } };
 }
 
 /**

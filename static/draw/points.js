@@ -26,32 +26,36 @@ export function placeRows({ raw, roles, targets, labels, axes, rest }, output) {
  * @param {Data} data
  * @param {ReturnType<typeof placeRows>} rows
  * @param {Theme} theme
+ * @param {number} side The map's, in pixels.
  * @returns {import("plotly.js").Data}
  */
-export function pointsTrace({ task, rest, isTruthTable }, rows, theme) {
+export function pointsTrace({ task, rest, isTruthTable, outputRange }, rows, theme, side) {
   /** @param {(typeof rows)[0]} row */
   const colour = ({ role, target, label }) => {
     if (role === ROLES.unknown) return theme.muted;
-    if (task === "regression") return rest.length > 1 ? theme.ofValue(target) : theme.positive;
+    if (task === "regression")
+      return rest.length > 1 ? theme.ofValue(target / outputRange[1]) : theme.positive;
     return theme.classes[label];
   };
   const rim = task === "regression" && rest.length > 1 ? `${theme.muted}66` : theme.paper;
-  const small = rows.length > 400 ? 5.5 : 7;
+  /** @param {number} target Only a few characters fit in a disc. */
+  const textOf = (target) =>
+    [String(Number(target.toPrecision(2)))].find((it) => it.length < 5) ?? "";
+  const zoom = Math.sqrt(side / 240);
+  const small = (rows.length > 400 ? 5.5 : 7) * zoom;
   return {
     type: "scatter",
     mode: isTruthTable ? "text+markers" : "markers",
     x: rows.map(({ x }) => x),
     y: rows.map(({ y }) => y),
-    text: rows.map(({ role, target }) =>
-      role === ROLES.unknown ? "?" : String(Number(target.toFixed(1))),
-    ),
-    textfont: { color: theme.paper, size: 12, weight: 700 },
+    text: rows.map(({ role, target }) => (role === ROLES.unknown ? "?" : textOf(target))),
+    textfont: { color: theme.paper, size: Math.round(12 * Math.max(1, zoom)), weight: 700 },
     marker: {
       color: rows.map(colour),
-      size: isTruthTable ? 28 : small,
+      size: isTruthTable ? 28 * Math.max(0.85, zoom) : small,
       line: {
         color: rows.map(({ role }) => (role === ROLES.train ? rim : theme.ink)),
-        width: isTruthTable ? 2 : 1,
+        width: isTruthTable ? 2 : Math.min(1, zoom ** 2),
       },
     },
   };

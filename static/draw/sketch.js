@@ -72,14 +72,16 @@ export function sketch(canvas, theme, { layout, traces = [] }, shapes) {
   for (const { text, x, y, xanchor, font } of layout.annotations ?? []) {
     write(unescaped(text), place(x, y).x, place(x, y).y, xanchor, font?.size);
   }
-  for (const { x, y, text, marker, mode } of /** @type {Partial<ScatterData>[]} */ (traces)) {
+  for (const { x, y, text, marker, mode, textfont } of /** @type {Partial<ScatterData>[]} */ (
+    traces
+  )) {
     if (!(marker && Array.isArray(x))) continue;
     for (const at of x.keys()) {
       const [centre, disc] = [place(x[at], pick(y, at)), new Path2D()];
       disc.arc(centre.x, centre.y, pick(marker.size, at) / 2, 0, 2 * Math.PI);
       paint(disc, pick(marker.color, at), pick(marker.line?.color, at), marker.line?.width);
       if (mode?.includes("text"))
-        write(pick(text, at), centre.x, centre.y, "center", 12, theme.paper);
+        write(pick(text, at), centre.x, centre.y, "center", Number(textfont?.size), theme.paper);
     }
   }
   for (const { type, path, x0, y0, x1, y1, fillcolor, line, opacity = 1, ...dot } of shapes) {

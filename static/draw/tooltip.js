@@ -6,14 +6,15 @@ const MARGIN = 8;
 /**
  * Put a fixed element by a point on the page, within the window.
  * @param {HTMLElement} element
- * @param {{pageX: number, pageY: number}} at
+ * @param {Anchor} at
+ * @typedef {{pageX: number, pageY: number, height?: number}} Anchor With the height of what is above it.
  */
-export function placeNear(element, { pageX, pageY }) {
+export function placeNear(element, { pageX, pageY, height = 2 * GAP }) {
   const { offsetWidth, offsetHeight } = element;
   const { clientWidth, clientHeight } = document.documentElement;
   const left = Math.min(pageX - scrollX + GAP, clientWidth - offsetWidth - MARGIN);
   const below = pageY - scrollY + GAP;
-  const top = below + offsetHeight > clientHeight ? below - offsetHeight - 2 * GAP : below;
+  const top = below + offsetHeight > clientHeight ? below - offsetHeight - height - MARGIN : below;
   element.style.translate = [left, top]
     .map((each) => `${Math.round(Math.max(MARGIN, each))}px`)
     .join(" ");
@@ -29,7 +30,7 @@ export function createTooltip(picture) {
 
   return {
     /**
-     * @param {{pageX: number, pageY: number}} at
+     * @param {Anchor} at
      * @param {string} text
      * @param {string} [figure]
      */

@@ -1,14 +1,25 @@
-/** A diagnosis's remedy and the control that it blames; and the list of lessons. */
+/** What to aim for and what to do next: the goal, a diagnosis's remedy, and an invitation after XOR. */
 
 import { find, setText } from "draw/dom";
+import { setProse } from "draw/prose";
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
-  const remedy = find(element, "#remedy");
-  remedy.addEventListener("click", () => {
-    send({ type: "remedy" });
-    find(element, "#play").focus(); // This button is about to go.
-  });
+  store.watch(["data"], ({ data }) => setProse(find(element, "#goal"), data.goal));
+
+  const [remedy, invitation] = [find(element, "#remedy"), find(element, "#invitation")];
+  const [shrink, spiral] = invitation.querySelectorAll("button");
+  for (const [button, command] of /** @type {const} */ ([
+    [remedy, { type: "remedy" }],
+    [shrink, { type: "resize", layer: 0, size: 1 }],
+    [spiral, { type: "set", values: { data: "spiral" } }],
+  ])) {
+    button.addEventListener("click", () => {
+      send(command);
+      find(element, "#play").focus({ preventScroll: true }); // This button is about to go.
+    });
+  }
+
   let blamed = "";
   store.watch(["progress"], ({ progress: { hint } }) => {
     remedy.toggleAttribute("hidden", !hint?.remedy);
@@ -22,9 +33,11 @@ export function mount(element, store, send) {
     }
   });
 
-  const lessons = find(element, "#lessons", HTMLSelectElement);
-  lessons.addEventListener("change", () => {
-    location.hash = `lesson=${lessons.value}`;
-    lessons.selectedIndex = 0;
+  // A lesson, a note or hidden controls mean that someone else is leading the way.
+  store.watch(["progress", "setup", "caption", "tab"], ({ progress, setup, caption, tab }) => {
+    const { data, hide, hidden, hints } = setup.values;
+    const isLed = hide || hints === "off" || caption.title || caption.note || tab.watching;
+    const isDue = progress.state === "learned" && data === "xor" && hidden !== "" && !isLed;
+    invitation.toggleAttribute("hidden", !isDue);
   });
 }

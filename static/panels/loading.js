@@ -12,7 +12,6 @@ export function mount(element, store) {
   const bar = find(element, "progress", HTMLProgressElement);
   store.watch(["loading", "connection"], ({ loading, connection }) => {
     element.hidden = !loading;
-    document.body.classList.toggle("is-loading", Boolean(loading));
     if (!loading) return;
     const { fraction, isAwaited, failure } = loading;
     const stage = fraction < 1 ? "loads" : "starts";

@@ -72,15 +72,19 @@ export function mount(element, store, send) {
     });
   }
 
-  const datasets = find(element, "#datasets");
-  datasets.addEventListener("change", ({ target }) => {
-    send({ type: "set", values: { data: /** @type {HTMLInputElement} */ (target).value } });
+  const datasets = find(element, ".settings");
+  const radios = [...datasets.querySelectorAll("input")].filter(({ name }) => name === "data");
+  for (const radio of radios) {
+    radio.addEventListener("change", () => send({ type: "set", values: { data: radio.value } }));
+  }
+  store.watch(["setup"], ({ setup }) => {
+    // With no hidden layer, no unit has this activation.
+    find(element, 'select[name="activation"]').toggleAttribute("disabled", !setup.values.hidden);
   });
   find(element, "#resample").addEventListener("click", () => send({ type: "resample" }));
   store.watch(["data", "settled"], ({ data, settled }) => {
     if (!settled) return;
-    for (const radio of datasets.querySelectorAll("input"))
-      radio.checked = radio.value === data.name;
+    for (const radio of radios) radio.checked = radio.value === data.name;
     const own = find(datasets, "#own-data");
     own.classList.toggle("chosen", Boolean(data.table));
     setText(find(own, "span"), data.table?.name || "Your own data");

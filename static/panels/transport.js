@@ -1,7 +1,9 @@
 /** Play, Step, Reset and speed, with the figures and the status beside them. */
 
 import { find, setData, setText } from "draw/dom";
+import { setProse } from "draw/prose";
 
+const LONGEST_HEADLINE = 50;
 const NOT_ONLINE = {
   connecting: document.body.dataset.site ? "Loading…" : "Connecting…",
   stalled: "The server is not answering. This page will go on from here when it does.",
@@ -15,12 +17,18 @@ export function mount(element, store, send) {
   const play = find(element, "#play");
   const [playLabel, status] = [find(play, "span"), find(element, "#status")];
 
+  /** @param {string} text */
+  function say(text) {
+    setProse(status, text);
+    status.classList.toggle("long", text.length > LONGEST_HEADLINE);
+  }
+
   /** @param {boolean} playing */
   function showPlaying(playing) {
     setData(play, "command", playing ? "pause" : "play");
     setText(playLabel, playing ? "Pause" : "Play");
   }
-  for (const button of find(element, "fieldset").querySelectorAll("[data-command]")) {
+  for (const button of element.querySelectorAll("[data-command]")) {
     button.addEventListener("click", () => {
       const type = String(button.getAttribute("data-command"));
       send({ type });
@@ -31,17 +39,17 @@ export function mount(element, store, send) {
   store.watch(["connection"], ({ connection }) => {
     if (connection === "online") return;
     setData(status, "state", connection === "connecting" ? connection : "offline");
-    setText(status, NOT_ONLINE[connection]);
+    say(NOT_ONLINE[connection]);
   });
   store.watch(["progress", "connection", "settled"], ({ progress, connection, settled }) => {
     if (connection !== "online") return;
     setData(status, "state", progress.state);
-    setText(status, progress.message);
+    say(progress.message);
     if (settled) showPlaying(progress.playing);
   });
 
   store.watch(["tab", "connection"], ({ tab, connection }) => {
-    if (connection === "online" && tab.watching === "empty") setText(status, "Nothing to show yet");
+    if (connection === "online" && tab.watching === "empty") say("Nothing to show yet");
   });
 
   const speed = find(element, "#speed", HTMLInputElement);

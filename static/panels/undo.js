@@ -40,9 +40,4 @@ export function mount(element, store, send) {
     // Until the last command is answered, the button may be out of date.
     if (!(button.disabled && isSettled)) send({ type: button.id });
   });
-
-  // On a page that scrolls, the buttons follow.
-  new IntersectionObserver(([{ isIntersecting }]) => {
-    element.classList.toggle("scrolled-away", !isIntersecting);
-  }).observe(element);
 }

@@ -112,13 +112,15 @@ export function followEntries(onMove) {
     moveTo({ ...(current ?? NO_RUN), entry: id, pending: [{ command }] }, true);
   }
 
+  const nextId = () => Math.max(Date.now(), ...[...known.keys()].map((each) => each + 1));
+
   /** Older browsers have no event for some moves, so this is also called from time to time. */
   async function check() {
     const id = history.state?.entry;
     if (id === undefined) {
       // Going to the present address again wipes the entry's state, but makes no new entry.
       if (seen !== undefined && location.hash === seenHash) stamp(seen);
-      else begin(Math.max(Date.now(), ...[...known.keys()].map((each) => each + 1)));
+      else begin(nextId());
       showAddress();
     } else if (id !== seen) {
       [seen, seenHash] = [id, location.hash];
@@ -169,6 +171,11 @@ export function followEntries(onMove) {
   return {
     check,
     showAddress,
+    /** @param {string} address It starts afresh, even if it is the present one. */
+    visit(address) {
+      history.pushState(null, "", Object.assign(new URL(location.href), { hash: address }).href);
+      begin(nextId());
+    },
     /** @param {Entry} entry It has a new snapshot. */
     saveSoon(entry) {
       if (entry !== current) return saveEntry(entry);

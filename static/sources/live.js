@@ -181,5 +181,6 @@ export function connect(store, openChannel) {
   setConnection("connecting");
   open();
   outbox.checkEntry();
+  store.watch(["visit"], ({ visit }) => outbox.visit(visit.address));
   return { send, tick };
 }

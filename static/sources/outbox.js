@@ -112,6 +112,7 @@ export function createOutbox(transmit, complain) {
 
   return {
     checkEntry: entries.check,
+    visit: entries.visit,
     awaitsExport: () => ofTheTab.some(({ command }) => command.type === "export"),
 
     /** @param {Command} command */

@@ -67,18 +67,15 @@ def progress(player):
     return unpack(player.packets()["progress"])[0]
 
 
-def watch(player, epochs=1700):
+def watch(player, epochs=1700, *, until_hint=True):
     """Until there is a hint, the run stops, or it has had this many more epochs and a last look."""
     end, jobs = player.run.epoch + epochs, player.jobs
-    while (
-        not jobs.diagnosis
-        and player.run.is_training
-        and (player.run.epoch < end or jobs._diagnosing)
-    ):
-        if jobs._diagnosing:
+    while player.run.is_training and player.run.epoch < end and not (until_hint and jobs.diagnosis):
+        player.history.advance(min(50, end - player.run.epoch), 10**9)
+        while (
+            jobs.seconds_until_due(player.history, "loss", hints=player.playback.hints == "on") == 0
+        ):
             jobs.work()
-        else:
-            player.work()
     player._refresh()
     return progress(player).get("hint")
 

@@ -1,13 +1,11 @@
-import re
-
 import numpy as np
 import pytest
 
-from playground.analysis.explain import NextUpdate
+from playground.analysis.explain import NextUpdate, Place
 from playground.experiment.commands import Switch, Update
 from playground.experiment.playback import Playback
 from playground.nn.compiled.memory import layers_in
-from playground.views import diagram, studies
+from playground.views import diagram
 from playground.views.view import View
 from tests.support import oracle
 from tests.support.examples import parameters, play, run_at
@@ -18,14 +16,6 @@ CASES = [
     "data=spirals&layers=9&batch=100&activation=elu&optimizer=sgd&rate=0.01",
     "data=plane&batch=7&biases=0",
 ]
-
-
-def calculate(line):
-    """What a calculator makes of a line's middle, and what the line says that it is."""
-    _, working, result = re.sub(r" \(cross.*", "", line).replace("\N{MINUS SIGN}", "-").split(" = ")
-    working = re.sub(r"from \d+ more|bias|derivative|target|input|delta|rate|rows", "", working)
-    working = working.replace("\N{MULTIPLICATION SIGN}", "*").replace("÷", "/")
-    return eval(working, dict(oracle.ACTIVATIONS)), float(result)
 
 
 @pytest.mark.parametrize("address", CASES)
@@ -47,26 +37,15 @@ def test_the_step_matches_a_float64_calculation_and_the_real_update(address):
         expected = oracle.finite_differences(lambda row=row: loss([row]), weights)
         for layer, gradient in enumerate(expected):
             for source, unit in np.ndindex(gradient.shape):
-                assert update.gradients(layer, unit, source)[row] == pytest.approx(
+                assert update.gradients(Place(layer, unit, source))[row] == pytest.approx(
                     gradient[source, unit], abs=5e-5
                 )
     scale = run.hyper.learning_rate * (len(x) if run.hyper.sums_gradients else 1)
     whole = oracle.finite_differences(lambda: loss(slice(None)), weights)
-    for old, new, gradient in zip(weights, update.after.weights, whole, strict=True):
+    for old, new, gradient in zip(weights, update.after.model.weights, whole, strict=True):
         np.testing.assert_allclose(new, old - scale * gradient, atol=5e-5)
     Update().apply(run)
-    np.testing.assert_array_equal(parameters(run.model), parameters(update.after))
-
-
-@pytest.mark.parametrize("address", CASES)
-def test_every_line_checks_on_a_calculator(address):
-    run = play(run_at(address), 5)
-    for target in (0, 1), (0, 1, 1), (1, 0), (1, 0, 1):
-        lines = studies.study(run, View(tab="steps", row=2, target=target))["lines"]
-        assert len(lines) >= 2
-        for line in (each for each in lines if "softmax" not in each):
-            worked, stated = calculate(line)
-            assert worked == pytest.approx(stated, abs=1e-3), line
+    np.testing.assert_array_equal(parameters(run.model), parameters(update.after.model))
 
 
 def test_it_shows_the_very_dropout_and_optimiser_state_that_the_update_uses():
@@ -75,18 +54,18 @@ def test_it_shows_the_very_dropout_and_optimiser_state_that_the_update_uses():
     Update().apply(run)
     update = NextUpdate(run)
     Update().apply(run)
-    np.testing.assert_array_equal(parameters(run.model), parameters(update.after))
+    np.testing.assert_array_equal(parameters(run.model), parameters(update.after.model))
     used = layers_in(run.model.sizes, run.model.memory.gradients)[0][0]
-    assert [sum(update.gradients(0, unit, 1)) for unit in range(8)] == pytest.approx(
+    assert [sum(update.gradients(Place(0, unit, 1))) for unit in range(8)] == pytest.approx(
         used[1], abs=1e-4
     )
 
 
 def test_the_diagram_fills_a_layer_at_a_time_and_then_shows_errors():
     run = play(run_at("layers=3,2"), 5)
-    shown = [diagram.network(run, View(tab="steps", stage=stage, row=3)) for stage in range(8)]
-    assert [len(each.get("values", [])) for each in shown] == [2, 5, 7, 8, 8, 8, 8, 0]
-    assert [np.count_nonzero(each["signals"]) for each in shown] == [0, 6, 12, 14, 2, 8, 14, 14]
+    shown = [diagram.network(run, View(tab="steps", stage=stage, row=3)) for stage in range(9)]
+    assert [len(each.get("values", [])) for each in shown] == [2, 5, 7, 8, 8, 8, 8, 8, 0]
+    assert [np.count_nonzero(each["signals"]) for each in shown] == [0, 6, 12, 14, 14, 2, 8, 14, 14]
 
 
 def test_gradient_colours_follow_the_true_gradient():

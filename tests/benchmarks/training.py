@@ -9,7 +9,7 @@ import tempfile
 import numpy as np
 
 from playground import Network
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import HIDDEN_ACTIVATIONS
 from playground.nn.optimizers import OPTIMIZERS
 from tests.benchmarks import peers
 from tests.benchmarks.report import Report
@@ -66,7 +66,7 @@ def main():
             for name, theirs, target in others:
                 report.at_least(f"ratio to {name} ({theirs:,.0f})", speed / theirs, target)
     rows = workloads()[1][1]
-    variants = [{"activation": name} for name in ACTIVATIONS] + [
+    variants = [{"activation": name} for name in HIDDEN_ACTIVATIONS] + [
         {"optimizer": name} for name in OPTIMIZERS
     ]
     variants += [{"l1": 1e-4}, {"l2": 1e-4}, {"dropout": 0.2}]

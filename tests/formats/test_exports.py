@@ -19,7 +19,7 @@ from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.formats.exports import EXPORTS
 from playground.formats.source import ExportSource
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import HIDDEN_ACTIVATIONS
 from tests.support.tables import HOSTILE, fruit, write
 
 RANDOM = np.random.default_rng(0)
@@ -40,7 +40,7 @@ def script_of(net, folder):
 @pytest.mark.parametrize(
     ("options", "y"),
     [
-        *(({"activation": name}, X[:, 0] > 0) for name in ACTIVATIONS),
+        *(({"activation": name}, X[:, 0] > 0) for name in HIDDEN_ACTIVATIONS),
         ({"outputs": 3}, X.argmax(axis=1)),
         ({"outputs": 3, "loss": "squared"}, X.argmax(axis=1)),
         ({"outputs": 3, "output": "sigmoid"}, X > 0),

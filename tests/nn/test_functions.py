@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import HIDDEN_ACTIVATIONS
 from playground.nn.compiled.phases import Hyperparameters
 from playground.nn.model import Model
 from tests.support import oracle
@@ -15,7 +15,7 @@ def bare(output, width=1):
     return Model.of([(np.eye(width), np.zeros(width))], [output])
 
 
-@pytest.mark.parametrize("name", ACTIVATIONS)
+@pytest.mark.parametrize("name", HIDDEN_ACTIVATIONS)
 def test_an_activation_is_within_a_millionth_of_the_true_one(name):
     # Far out, neighbouring float32 sums are whole turns of a sine apart.
     sums = (
@@ -25,7 +25,7 @@ def test_an_activation_is_within_a_millionth_of_the_true_one(name):
     np.testing.assert_allclose(bare(name).predict(sums), exact, rtol=2e-7, atol=8e-7)
 
 
-@pytest.mark.parametrize("name", ACTIVATIONS)
+@pytest.mark.parametrize("name", HIDDEN_ACTIVATIONS)
 def test_an_activation_does_not_hide_a_nan(name):
     assert np.isnan(bare(name).predict(np.array([[np.nan]], np.float32))).all()
 

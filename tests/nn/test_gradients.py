@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from playground import Network
 from playground.nn import reference
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from tests.support import oracle
 from tests.support.examples import parameters
 
@@ -54,7 +54,7 @@ def check_one_update(net, x, y, activation, head):
 
 
 @pytest.mark.parametrize("head", HEADS, ids=str)
-@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize("activation", HIDDEN_ACTIVATIONS)
 def test_an_update_follows_finite_differences(activation, head):
     check_one_update(*problem(3, [9, 17], activation, head, rows=70), activation, head)
 
@@ -124,7 +124,7 @@ def numpy_activation(name):
 
 
 @pytest.mark.parametrize("head", HEADS, ids=str)
-@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize("activation", HIDDEN_ACTIVATIONS)
 def test_the_kernels_follow_the_reference(activation, head):
     net, x, y = problem(3, [9, 5], activation, head, rows=70)
     arrays = [[each.astype(float) for each in kind] for kind in (net.weights, net.biases)]

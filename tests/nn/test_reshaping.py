@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from playground import Network
 from playground.experiment.commands import Insert, Remove, Resize
 from playground.formats.snapshot import restore, snapshot
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import HIDDEN_ACTIVATIONS
 from tests.support.examples import XOR_X, XOR_Y, go_on, parameters, play, run_at
 
 EVERYWHERE = np.random.default_rng(0).uniform(-3, 3, (200, 2))
@@ -37,7 +37,7 @@ def keeps_answers(run, command, least=1.0):
 
 @given(
     hidden=st.lists(st.integers(1, 20), min_size=1, max_size=3),
-    activation=st.sampled_from(list(ACTIVATIONS)),
+    activation=st.sampled_from(list(HIDDEN_ACTIVATIONS)),
     added=st.integers(1, 108),
     data=st.data(),
 )

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 from playground import Network
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import HIDDEN_ACTIVATIONS
 from tests.support.examples import XOR_X, XOR_Y, parameters
 
 TUTORIAL = {"loss": "squared", "gradients": "sum", "shuffle": False}
@@ -123,7 +123,7 @@ def test_starting_weights_fill_their_range(init, activation, low, high):
     assert (weights.min(), weights.max()) == pytest.approx((low, high), abs=2e-3)
 
 
-@pytest.mark.parametrize("activation", [name for name in ACTIVATIONS if name != "linear"])
+@pytest.mark.parametrize("activation", [name for name in HIDDEN_ACTIVATIONS if name != "linear"])
 def test_an_inserted_layer_of_any_activation_keeps_xor(activation):
     net = Network(2, 1, [8], activation, optimizer="adam", learning_rate=0.03)
     net.train(XOR_X, XOR_Y, 600)

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from playground import Network
 from playground.data.builtin.catalogue import DATASETS
 from playground.live.host import NO_ROOMS, NO_TABLES
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import HIDDEN_ACTIVATIONS
 from tests.support.examples import XOR_X
 from tests.support.server import COMMAND
 from tests.support.static_host import static_host
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.usefixtures("site")
 
 ADDRESSES = [
     *(f"data={name}" for name in DATASETS),
-    *(f"data=circle&activation={name}&optimizer=adam&rate=0.01" for name in ACTIVATIONS),
+    *(f"data=circle&activation={name}&optimizer=adam&rate=0.01" for name in HIDDEN_ACTIVATIONS),
     "data=spiral&layers=40,17&dropout=0.2&l1=0.001&l2=0.01&batch=100&seed=4294967295",
     "data=xor-cloud&optimizer=momentum&noise=30&samples=1000&seed=3000000000",
 ]

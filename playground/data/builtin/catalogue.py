@@ -2,9 +2,7 @@
 
 from functools import lru_cache
 
-import numpy as np
-
-from playground.data.builtin import logic, points
+from playground.data.builtin import logic, points, typed
 from playground.data.builtin.recipe import Builtin, Recipe
 from playground.data.dataset import TEST, TRAIN, Dataset, Plot, Points
 from playground.data.features import encode, possible_features
@@ -12,7 +10,7 @@ from playground.data.tasks import MULTICLASS
 from playground.errors import InputError
 from playground.nn.compiled.kernels import Rows
 
-DATASETS = logic.DATASETS | points.DATASETS
+DATASETS = logic.DATASETS | points.DATASETS | typed.DATASETS
 
 FILE = "file"
 """What the `data` setting calls a table of one's own."""
@@ -44,9 +42,7 @@ DATA_CHOICES = DATASETS | {
 def load(name: str, recipe: Recipe, *, signed: bool = False) -> Dataset:
     """With `signed`, for a tanh output, yes and no are 1 and -1."""
     builtin = DATA_CHOICES[name]
-    plot = builtin.make(recipe)
-    if signed and builtin.task.has_classes:
-        plot = plot._replace(targets=2 * plot.targets - np.float32(1))
+    plot, task = builtin.kind.posed(builtin.make(recipe), builtin.task, signed=signed)
     features: tuple[str, ...] = ()
     if "features" in builtin.options:
         possible = possible_features(len(plot.names))
@@ -56,4 +52,4 @@ def load(name: str, recipe: Recipe, *, signed: bool = False) -> Dataset:
         Rows(inputs[plot.roles == role], plot.targets[plot.roles == role]) for role in (TRAIN, TEST)
     )
     held_out = test if len(test.inputs) else None
-    return builtin.kind(train, builtin.task, held_out, features, all_rows=plot)
+    return builtin.kind(train, task, held_out, features, all_rows=plot)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from playground.data.builtin.editable import read_table
 from playground.data.builtin.recipe import Builtin, Recipe
-from playground.data.dataset import TEST, TRAIN, UNKNOWN, Plot, TruthTable
+from playground.data.dataset import TEST, TRAIN, UNKNOWN, Plot, Segments, TruthTable
 from playground.data.tasks import BINARY, MULTICLASS, Task
 
 DATASETS: dict[str, Builtin] = {}
@@ -38,6 +38,7 @@ def _table(
     help: str,
     *options: str,
     task: Task = BINARY,
+    kind: type[TruthTable] = TruthTable,
     **preset: Any,
 ) -> Callable[[Maker], Maker]:
     def register(maker: Maker) -> Maker:
@@ -58,7 +59,7 @@ def _table(
             )
 
         DATASETS[name] = Builtin(
-            label, help, "Logic", TruthTable, task, make, (*options, "fuzzy"), preset
+            label, help, "Logic", kind, task, make, (*options, "fuzzy"), preset
         )
         return maker
 
@@ -70,7 +71,7 @@ def _all_rows(bits: int) -> NDArray[np.int64]:
 
 
 def _gate(name: str, when: str, targets: list[int], **preset: Any) -> None:
-    register = _table(name, name.upper(), f"Answer 1 when {when}.", **preset)
+    register = _table(name, name.upper(), f"Answer 1 when {when}, and 0 otherwise.", **preset)
     register(lambda _: _Rows(_all_rows(2), targets))
 
 
@@ -96,7 +97,7 @@ def _parity(recipe: Recipe) -> _Rows:
 @_table(
     "copy",
     "Copy A",
-    "Copy the first of three inputs, from three rows; the other five are held out.",
+    "Repeat the first input, after seeing only three rows.",
     hidden=(),
     learning_rate=1,
 )
@@ -106,9 +107,7 @@ def _copy(_: Recipe) -> _Rows:
     return _Rows(inputs, inputs[:, 0], np.where(is_taught, TRAIN, TEST))
 
 
-@_table(
-    "adder", "Half adder", "Add two bits: the carry and the sum are separate outputs.", hidden=(6,)
-)
+@_table("adder", "Half adder", "Add two bits, and give the carry and the sum.", hidden=(6,))
 def _adder(_: Recipe) -> _Rows:
     return _Rows(_all_rows(2), [[0, 0], [0, 1], [0, 1], [1, 0]], output_names=("carry", "sum"))
 
@@ -116,8 +115,9 @@ def _adder(_: Recipe) -> _Rows:
 @_table(
     "digits",
     "Digits",
-    "Name the digit on a seven-segment display: ten outputs, and the greatest wins.",
+    "Name the digit that seven segments show.",
     task=MULTICLASS,
+    kind=Segments,
     hidden=(8,),
 )
 def _digits(_: Recipe) -> _Rows:
@@ -130,7 +130,7 @@ def _digits(_: Recipe) -> _Rows:
 @_table(
     "table",
     "Your table",
-    "A truth table of your own: click a target to change it, or to leave it for the network (?).",
+    "Give each row its target, which you can click to change.",
     "table",
     **_HARD,
 )

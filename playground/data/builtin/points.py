@@ -57,7 +57,7 @@ def _points(
 
         task = {0: REGRESSION, 2: BINARY}.get(classes, MULTICLASS)
         options = "features", "noise", "samples", "split", "data_seed"
-        group = "Points" if classes else "Regression"
+        group = "Points" if classes else "Amounts (regression)"
         DATASETS[name] = Builtin(label, help, group, Points, task, make, options, _USUAL | preset)
         return maker
 
@@ -82,7 +82,7 @@ def _arms(
     return points + random.uniform(-noise, noise, points.shape), arm
 
 
-@_points("xor-cloud", "XOR cloud", "Answer 1 where x and y have the same sign.", hidden=(6, 3))
+@_points("xor-cloud", "XOR cloud", "Tell the blue quarters from the orange ones.", hidden=(6, 3))
 def _xor_cloud(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     points = random.uniform(-5, 5, (count, 2))
     points += np.copysign(0.3, points)
@@ -90,7 +90,7 @@ def _xor_cloud(random: RandomState, count: int, noise: float) -> tuple[Array, Ar
     return points, x * y >= 0
 
 
-@_points("circle", "Circle", "Answer 1 inside the ring.")
+@_points("circle", "Circle", "Tell the blue middle from the orange ring.")
 def _circle(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     inner = np.arange(count) % 2 == 0
     radius = random.uniform(np.where(inner, 0, 3.5), np.where(inner, 2.5, 5))
@@ -98,40 +98,42 @@ def _circle(random: RandomState, count: int, noise: float) -> tuple[Array, Array
     return points, np.hypot(*_jittered(random, points, 5 * noise)) < 2.5
 
 
-@_points("gauss", "Two blobs", "Two clouds that one straight line can part.", hidden=(2,))
+@_points("gauss", "Two blobs", "Tell the blue cloud from the orange one.", hidden=(2,))
 def _gauss(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     labels = np.arange(count) % 2
     return random.normal(4 * labels[:, None] - 2, np.sqrt(0.5 + 7 * noise), (count, 2)), labels
 
 
-@_points("spiral", "Spiral", "Two arms that wind round each other.", **_HARD)
+@_points("spiral", "Spiral", "Tell the blue arm from the orange one.", **_HARD)
 def _spiral(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     points, arm = _arms(random, count, noise, arms=2, turns=1.75)
     return points, arm == 0
 
 
-@_points("moons", "Moons", "Two half moons that hook into each other.", hidden=(8, 4))
+@_points("moons", "Moons", "Tell the blue moon from the orange one.", hidden=(8, 4))
 def _moons(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     labels = np.arange(count) % 2
     arc = _polar(np.full(count, 3.2), random.uniform(-np.pi / 2, np.pi / 2, count)) - [1.6, 0.8]
     return (2 * labels[:, None] - 1) * arc + random.normal(0, 0.25 + 2 * noise, (count, 2)), labels
 
 
-@_points("checkerboard", "Checkers", "A board of sixteen squares.", samples=1000, **_HARD)
+@_points(
+    "checkerboard", "Checkers", "Tell the blue squares from the orange ones.", samples=1000, **_HARD
+)
 def _checkerboard(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     points = 2.5 * random.randint(-2, 2, (count, 2)) + random.uniform(0.2, 2.3, (count, 2))
     x, y = _jittered(random, points, 2.5 * noise)
     return points, (x // 2.5 + y // 2.5) % 2
 
 
-@_points("blobs", "Three blobs", "Three classes, and the greatest output wins.", 3, hidden=(4,))
+@_points("blobs", "Three blobs", "Say which of three clouds a point is in.", 3, hidden=(4,))
 def _blobs(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     labels = np.arange(count) % 3
     centres = _polar(np.full(count, 3), labels * 2 * np.pi / 3)
     return random.normal(centres, np.sqrt(0.5 + 7 * noise)), labels
 
 
-@_points("spirals", "Three arms", "A spiral of three classes.", 3, samples=600, **_HARD)
+@_points("spirals", "Three arms", "Say which arm a point is on.", 3, samples=600, **_HARD)
 def _spirals(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     return _arms(random, count, noise, arms=3, turns=1)
 
@@ -143,7 +145,9 @@ def _plane(random: RandomState, count: int, noise: float) -> tuple[Array, Array]
     return points, (x + y) / 10
 
 
-@_points("cones", "Cones", "Three peaks and three pits.", 0, samples=1200, **_HARD)
+@_points(
+    "cones", "Cones", "Give the height of three peaks and three pits.", 0, samples=1200, **_HARD
+)
 def _cones(random: RandomState, count: int, noise: float) -> tuple[Array, Array]:
     points = random.uniform(-6, 6, (count, 2))
     x, y = _jittered(random, points, 6 * noise)
@@ -157,7 +161,7 @@ def _cones(random: RandomState, count: int, noise: float) -> tuple[Array, Array]
 @_points(
     "curve",
     "Curve",
-    "One input, and a wave to follow.",
+    "Follow a wave, from one input.",
     0,
     samples=200,
     hidden=(16,),
@@ -175,8 +179,8 @@ def _drawn(recipe: Recipe) -> Plot:
 
 DATASETS["draw"] = Builtin(
     "Your points",
-    "Points of your own, in up to four classes: draw them on the decision surface.",
-    "Points",
+    "Tell apart the colours that you draw on the map.",
+    "Your own",
     Points,
     MULTICLASS,
     _drawn,

@@ -14,6 +14,7 @@ class Recipe(NamedTuple):
     bits: int
     table: str
     points: str
+    rows: str
     fuzzy: bool
     features: tuple[str, ...]
     noise: float

@@ -46,6 +46,7 @@ class Hyperparameters(NamedTuple):
     """The answer is the greatest output, and not each output's side of the middle."""
     sums_gradients: bool = False
     shuffles: bool = True
+    learns_biases: bool = True
     l1: float = 0.0
     l2: float = 0.0
     dropout: float = 0.0
@@ -129,7 +130,7 @@ def backward(net: Memory, rows: int, hyper: Hyperparameters, accumulate: bool) -
         )
         for column in range(0, stride, WIDTH):
             gradient = load(net.gradients, layer.biases_at + column) if accumulate else filled(0.0)
-            for row in range(rows if layer.has_biases else 0):
+            for row in range(rows if layer.has_biases and hyper.learns_biases else 0):
                 gradient += load(net.deltas, deltas.at + row * stride + column)
             store(net.gradients, layer.biases_at + column, gradient)
 

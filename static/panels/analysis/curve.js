@@ -4,8 +4,9 @@
 /** @import { Pointer } from "draw/dom" */
 
 import { wireTimeline } from "controls/timeline";
-import { find, setText, trackPointer, trackSize } from "draw/dom";
+import { find, trackPointer, trackSize } from "draw/dom";
 import { axis, createFigure, dot, fill, stroke } from "draw/plot";
+import { setProse } from "draw/prose";
 import { createTooltip } from "draw/tooltip";
 
 const MARGIN = { l: 44, r: 20, t: 8, b: 22 };
@@ -168,7 +169,7 @@ export function mount(element, store, send) {
   );
   const area = trackSize(stage, redraw);
 
-  store.watch(["progress"], ({ progress }) => setText(milestone, progress.milestone));
+  store.watch(["progress"], ({ progress }) => setProse(milestone, progress.milestone));
 
   const inspectAgain = store.watch(["curve", "timeline"], ({ curve, timeline }) => {
     cursor.hidden = !pointer || curve.mean.length === 0;

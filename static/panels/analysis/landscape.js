@@ -17,15 +17,25 @@ export function mount(element, store) {
       Array.from(losses.subarray(row * xs.length, (row + 1) * xs.length), Math.log10),
     );
     draw(theme, [landscape, area.width, area.height], [], () => {
-      const [xaxis, yaxis] = [xs, ys].map((each) =>
-        axis([each[0], each[each.length - 1]], { visible: false }),
+      const [xaxis, yaxis] = [xs, ys].map((each, at) =>
+        axis([each[0], each[each.length - 1]], {
+          nticks: 4,
+          title: { text: `Direction ${at + 1}`, standoff: 4, font: { size: 11 } },
+        }),
+      );
+      const [least, most] = [Math.min(...z.flat()), Math.max(...z.flat())];
+      const tickvals = [0.1, 0.5, 0.9].map((share) => least + share * (most - least));
+      const ticktext = tickvals.map((power) =>
+        String(Number((10 ** power).toPrecision(2))).replace(/^\d{6,}$/, (it) =>
+          Number(it).toExponential(0),
+        ),
       );
       const colorscale = /** @type {[number, string][]} */ ([
         [0, theme.paper],
         [1, theme.muted],
       ]);
       return {
-        layout: { ...area, margin: { l: 0, r: 0, t: 0, b: 0 }, xaxis, yaxis },
+        layout: { ...area, margin: { l: 44, r: 64, t: 4, b: 34 }, xaxis, yaxis },
         traces: [
           {
             type: "contour",
@@ -33,7 +43,15 @@ export function mount(element, store) {
             y: [...ys],
             z,
             colorscale,
-            showscale: false,
+            colorbar: {
+              title: { text: "Loss" },
+              tickvals,
+              ticktext,
+              thickness: 10,
+              xpad: 4,
+              ypad: 0,
+              outlinewidth: 0,
+            },
             ncontours: 16,
             line: { color: theme.line, width: 0.5 },
           },

@@ -1,7 +1,33 @@
 /** Hidden space: the input grid and the points, as one layer sees them. */
 
+import { withText } from "draw/cells";
 import { find, setText, trackSize } from "draw/dom";
 import { axis, createFigure, fill, stroke } from "draw/plot";
+
+const EDGE = 14;
+const MOST_KEYED = 12;
+
+/**
+ * Points that lie close together share one tag, which stands on the side with more room.
+ * @param {{name: string, at: number[]}[]} spots
+ * @param {{width: number, height: number}} area
+ */
+function nameTags(spots, { width, height }) {
+  /** @type {typeof spots} */
+  const tags = [];
+  for (const { name, at } of spots) {
+    const near = tags.find(
+      (tag) => Math.abs(tag.at[1] - at[1]) < 18 && Math.abs(tag.at[0] - at[0]) < 70,
+    );
+    if (near) near.name += ` and ${name}`;
+    else tags.push({ name, at });
+  }
+  return tags.map(({ name, at: [x, y] }) => {
+    const tag = withText("span", name, { className: x > width / 2 ? "before" : "after" });
+    Object.assign(tag.style, { left: `${x}px`, top: `${height - y}px` });
+    return tag;
+  });
+}
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
@@ -24,13 +50,13 @@ export function mount(element, store, send) {
       if (offered !== [sizes, shown, units].join()) {
         offered = [sizes, shown, units].join();
         layer.replaceChildren(
-          ...sizes.slice(1).map((_, at) => new Option(at ? `Layer ${at}` : "Inputs")),
+          ...sizes.slice(1).map((_, at) => new Option(at ? `Hidden layer ${at}` : "Inputs")),
         );
         layer.selectedIndex = shown;
         axes.forEach((select, at) => {
           const names = Array.from({ length: sizes[shown] }, (_, unit) => `Unit ${unit + 1}`);
           select.replaceChildren(
-            ...[at ? "The rest" : "As read next", `Component ${at + 1}`, ...names].map(
+            ...[at ? "The rest" : "What matters next", `Spread ${at + 1}`, ...names].map(
               (name) => new Option(name),
             ),
           );
@@ -40,9 +66,19 @@ export function mount(element, store, send) {
       }
       setText(find(element, ".caption-line"), study.caption ?? "");
 
+      const key = find(element, ".key");
+      const entries = (study.key ?? []).slice(0, MOST_KEYED).map((name, label) => {
+        const entry = withText("span", name);
+        entry.style.setProperty("--colour", theme.ofClass(label));
+        return entry;
+      });
+      key.replaceChildren(...entries);
+
       /** @type {(array: Float32Array, at: number) => number[]} */
       const place = (array, at) =>
-        [area.width * array[2 * at], area.height * array[2 * at + 1]].map(Math.round);
+        [area.width, area.height].map((side, up) =>
+          Math.round(EDGE + (side - 2 * EDGE) * array[2 * at + up]),
+        );
       const grid = Array.from(
         { length: lines.length / 2 },
         (_, at) => `${at % perLine ? "L" : "M"}${place(lines, at)}`,
@@ -61,10 +97,12 @@ export function mount(element, store, send) {
           theme.ofClass(label),
         );
       });
+      const spots = (study.names ?? []).map((name, at) => ({ name, at: place(points, at) }));
+      find(element, ".printed").replaceChildren(...nameTags(spots, area));
       const all = [stroke(grid.join(""), theme.ofStep(0), 1), ...shapes].filter(({ path }) => path);
       draw(theme, [area.width, area.height], all, () => {
         const [xaxis, yaxis] = [area.width, area.height].map((most) =>
-          axis([-12, most + 12], { visible: false }),
+          axis([0, most], { visible: false }),
         );
         return { layout: { ...area, margin: { l: 0, r: 0, t: 0, b: 0 }, xaxis, yaxis } };
       });

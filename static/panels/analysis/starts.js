@@ -4,8 +4,10 @@
 /** @import { Theme } from "draw/colour" */
 
 import { withText } from "draw/cells";
-import { find, setText, trackSize } from "draw/dom";
+import { find, setText, trackPointer, trackSize } from "draw/dom";
 import { axis, createFigure, fill, stroke } from "draw/plot";
+import { setProse } from "draw/prose";
+import { createTooltip } from "draw/tooltip";
 
 const BINS = 24;
 const MARGIN = { l: 30, r: 14, t: 4, b: 18 };
@@ -14,6 +16,7 @@ const MARGIN = { l: 30, r: 14, t: 4, b: 18 };
  * @typedef {object} Chart
  * @property {[number, number]} extent
  * @property {Partial<import("plotly.js").Shape>[]} shapes
+ * @property {{x: number, y: number, text: string}[]} [names]
  * @property {(x: number, y: number) => number} resultAt Or -1.
  * @typedef {(starts: Required<SweepResults>, theme: Theme) => Chart} Charter
  */
@@ -34,6 +37,11 @@ function seeds({ needed, total }, theme) {
   return {
     extent: [across, down],
     shapes: [fill(squares(false), theme.classes[0]), fill(squares(true), theme.positive)],
+    names: Array.from({ length: total }, (_, seed) => ({
+      x: (seed % across) + 0.425,
+      y: down - Math.floor(seed / across) - 0.575,
+      text: String(seed),
+    })),
     resultAt: (x, y) => Math.floor(down - y) * across + Math.floor(x),
   };
 }
@@ -115,15 +123,17 @@ export function mount(element, store, send) {
     const figure = find(element, `#starts-${name}-figure`);
     const [draw, stage] = [createFigure(figure), /** @type {HTMLElement} */ (figure.parentElement)];
     const margin = name === "seeds" ? { l: 0, r: 0, t: 4, b: 0 } : MARGIN;
-    /** @type {(x: number, y: number) => void} */
-    let pick = () => {};
+    /** @type {(x: number, y: number) => {seed: number, epochs: number} | null} */
+    let pick = () => null;
     const redraw = store.watch(["starts", "theme"], ({ starts, theme }) => {
       stage.closest("figure")?.toggleAttribute("hidden", !starts.needed || Boolean(starts.grid));
       if (!starts.needed || starts.grid || area.width === 0) return;
-      const { extent, shapes, resultAt } = charter(
-        /** @type {Required<SweepResults>} */ (starts),
-        theme,
-      );
+      const {
+        extent,
+        shapes,
+        resultAt,
+        names = [],
+      } = charter(/** @type {Required<SweepResults>} */ (starts), theme);
       draw(
         theme,
         [area.width, area.height, ...extent],
@@ -132,27 +142,44 @@ export function mount(element, store, send) {
           const [xaxis, yaxis] = extent.map((most) =>
             axis([0, most], { visible: name !== "seeds", nticks: 4 }),
           );
-          return { layout: { ...area, margin, xaxis, yaxis } };
+          const hasRoom = area.width / extent[0] > 21 && area.height / extent[1] > 15;
+          const font = { size: 10, color: theme.paper };
+          const annotations = (hasRoom ? names : []).map((it) => ({
+            ...it,
+            font,
+            showarrow: false,
+          }));
+          return { layout: { ...area, margin, xaxis, yaxis, annotations } };
         },
       );
       pick = (x, y) => {
         const across = (x - margin.l) / (area.width - margin.l - margin.r);
         const up = 1 - (y - margin.t) / (area.height - margin.t - margin.b);
         const result = resultAt(Math.max(0, across) * extent[0], up * extent[1]);
-        if (result >= 0 && result < (starts.needed?.length ?? 0)) load(result);
+        const epochs = starts.needed?.[result];
+        return epochs === undefined ? null : { seed: result, epochs };
       };
     });
     const area = trackSize(stage, redraw);
     stage.addEventListener("click", ({ clientX, clientY }) => {
       const { left, top } = stage.getBoundingClientRect();
-      pick(clientX - left, clientY - top);
+      const found = pick(clientX - left, clientY - top);
+      if (found) load(found.seed);
+    });
+    const tooltip = createTooltip();
+    trackPointer(stage, (at) => {
+      const found = at && pick(at.x, at.y);
+      if (!(at && found)) return tooltip.hide();
+      const fate = found.epochs ? `Learned at epoch ${found.epochs}` : "Did not learn";
+      tooltip.show(at, `Seed ${found.seed}`, fate);
     });
   }
 
   store.watch(
     ["starts", "theme"],
-    ({ starts: { needed, grid, total = 1, isRunning, summary }, theme }) => {
+    ({ starts: { needed, grid, total = 1, isRunning, summary, note }, theme }) => {
       setText(find(element, "#starts-summary"), summary ?? "");
+      setProse(find(element, "#starts-note"), note ?? "");
       find(element, ".empty").hidden = Boolean(needed);
       find(element, "#starts-cancel").hidden = !isRunning;
       Object.assign(progress, { hidden: !isRunning, max: total, value: needed?.length ?? 0 });
@@ -162,11 +189,11 @@ export function mount(element, store, send) {
       table
         .createTHead()
         .insertRow()
-        .append(...["Units \\ rate", ...grid.rates].map((text) => withText("th", String(text))));
+        .append(...["Rate:", ...grid.rates].map((text) => withText("th", String(text))));
       table.tBodies[0].replaceChildren();
       grid.sizes.forEach((size, down) => {
         const row = table.tBodies[0].insertRow();
-        row.append(withText("th", String(size)));
+        row.append(withText("th", `${size} unit${size > 1 ? "s" : ""}`));
         grid.rates.forEach((rate, across) => {
           const first = (down * grid.rates.length + across) * grid.seeds;
           const results = needed.subarray(first, first + grid.seeds);

@@ -1,9 +1,25 @@
 /** Step by step: the stages of the next update, and the working for one unit or weight. */
 
-import { fillRows, withText } from "draw/cells";
+import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
+import { setProse } from "draw/prose";
 
-const STAGE_MS = 1100;
+const STAGE_MS = 1800;
+
+/** @param {import("frames").Equation} line */
+function equation({ name, rule, numbers, value }) {
+  const item = withText("li", "", { className: rule ? "" : "given" });
+  const [words, figures] = [withText("p", "", { className: "rule" }), withText("p", "")];
+  setProse(words, `${name} = ${rule}`);
+  // A line may break between terms, but not within one.
+  const terms = numbers.replace(/ ([×÷]) /g, "\u00a0$1\u00a0");
+  figures.append(
+    `${rule ? "" : `${name} `}= ${terms && `${terms} =\u00a0`}`,
+    withText("strong", value),
+  );
+  item.append(...(rule ? [words] : []), figures);
+  return item;
+}
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
@@ -32,19 +48,25 @@ export function mount(element, store, send) {
   animate.addEventListener("click", () => playFrom(0));
   row.addEventListener("change", () => send({ type: "look", row: row.selectedIndex }));
 
+  let shown = "";
   store.watch(["study"], ({ study }) => {
     if (study.tab !== "steps") return clearTimeout(timer);
-    const { rows = [], lines = [], stages = 1 } = study;
-    [stage, last] = [study.stage ?? 0, stages - 1];
+    const { rows = [], working = [], stages = [] } = study;
+    [stage, last] = [study.stage ?? 0, stages.length - 1];
+    const phase = stages[stage]?.[0];
     setText(next, stage === last ? "Apply" : "Next");
-    setText(find(element, "#stage-summary"), study.summary ?? "There are no rows to learn from.");
+    next.disabled = animate.disabled = stages.length === 0;
     setText(find(element, "#stage-subject"), study.subject ?? "");
-    find(element, "#stage-lines").replaceChildren(...lines.map((line) => withText("li", line)));
-    fillRows(find(element, "tbody", HTMLTableSectionElement), study.gathering ?? [], "td");
+    setProse(find(element, "#stage-summary"), study.summary ?? "There are no rows to learn from.");
+    const others = phase === "update" ? "another line, or a unit for its bias" : "another unit";
+    setText(find(element, "#stage-pick"), study.place ? `Click ${others}.` : "");
+    find(element, "#stage-lines").replaceChildren(...working.map(equation));
+    if (shown !== study.subject) find(element, ".working").scrollTop = 0;
+    shown = study.subject ?? "";
     row.replaceChildren(...rows.map((inputs, at) => new Option(`${at + 1}: ${inputs}`)));
     row.selectedIndex = study.row ?? 0;
-    for (const phase of element.querySelectorAll(".phases span")) {
-      phase.classList.toggle("now", phase.textContent === study.phase);
+    for (const each of element.querySelectorAll(".phases span")) {
+      each.classList.toggle("now", each.textContent === phase);
     }
   });
 }

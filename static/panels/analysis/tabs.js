@@ -8,10 +8,12 @@ export function mount(element, store, send) {
   const tabs = [...element.querySelectorAll('[role="tab"]')].filter(
     (each) => each instanceof HTMLButtonElement,
   );
+  let isAsked = false;
   tabs.forEach((tab, at) => {
     tab.addEventListener("click", () => {
       if (tab.value === "steps") send({ type: "pause" });
       send({ type: "look", tab: tab.value });
+      isAsked = true;
     });
     tab.addEventListener("keydown", ({ key }) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
@@ -25,5 +27,9 @@ export function mount(element, store, send) {
     /** @type {NodeListOf<HTMLElement>} */
     const views = element.querySelectorAll("[data-view]");
     for (const view of views) view.hidden = view.dataset.view !== study.tab;
+    element.closest(".screen")?.classList.toggle("is-stepping", study.tab === "steps");
+    // On a small screen the panel moves or grows, and has to stay in sight.
+    if (isAsked) element.scrollIntoView({ block: study.tab === "steps" ? "end" : "nearest" });
+    isAsked = false;
   });
 }

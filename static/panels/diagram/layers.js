@@ -3,7 +3,7 @@
 import { sizeSlider } from "controls/size-slider";
 import { find, setText, trackSize } from "draw/dom";
 
-const WIDTH = { least: 112, most: 164 };
+const WIDTH = { least: 80, roomy: 118, most: 164 };
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
@@ -59,13 +59,16 @@ export function mount(element, store, send) {
   function arrange(layout) {
     const centres = layout.centres.map((x) => (x * area.width) / layout.width);
     const pitch = centres[1] - centres[0];
-    const tiers = Math.min(Math.ceil(WIDTH.least / pitch), Math.max(1, hidden.length));
+    const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
+    const least = ownActivations.length > 0 ? WIDTH.roomy : WIDTH.least;
+    const tiers = Math.min(Math.ceil((least * rem) / pitch), Math.max(1, hidden.length));
     const width = Math.min(
-      WIDTH.most,
-      tiers * pitch - 6,
+      WIDTH.most * rem,
+      tiers * pitch - 2,
       2 * centres[1],
       2 * (area.width - centres[hidden.length]),
     );
+    element.classList.toggle("compact", width < WIDTH.roomy * rem);
     element.style.setProperty("--tiers", String(tiers));
     element.style.setProperty("--pitch", `${pitch}px`);
     element.style.setProperty("--width", `${width}px`);

@@ -3,7 +3,7 @@
 import { wireInspection } from "controls/inspect";
 import { diagramShapes, paintMaps } from "draw/diagram";
 import { find, setData, setText, trackSize } from "draw/dom";
-import { placeUnits, unitPath } from "draw/geometry";
+import { placeUnits } from "draw/geometry";
 import { axis, createFigure, plainText } from "draw/plot";
 
 const LAYER_MS = 350;
@@ -14,11 +14,14 @@ const ORIGINS = {
   edited: "Weights were set by hand.",
 };
 
-/** @param {import("frames").Network} network */
-function edgesNote({ sizes, weights }) {
+/** @param {Pick<import("types").State, "network" | "layout" | "setup">} state */
+function edgesNote({ network: { sizes, weights, numbers }, layout, setup }) {
+  if (setup.values.numbers === "1" && layout.numberPlaces.length === 0) {
+    return `The numbers do not fit. ${numbers ? "Fill the screen, or use" : "Use"} fewer units.`;
+  }
   const all = sizes.slice(1).reduce((sum, size, before) => sum + size * sizes[before], 0);
   if (all === weights.length) return "";
-  return `Showing each layer's strongest edges: ${weights.length} of ${all.toLocaleString("en")}.`;
+  return `The strongest ${weights.length} of ${all.toLocaleString("en")} lines are drawn.`;
 }
 
 /**
@@ -44,7 +47,7 @@ export function mount(element, store, send) {
   const draw = createFigure(figure);
   const canvas = find(stage, "canvas", HTMLCanvasElement);
   const [note, carried] = [find(element, "#edges-note"), find(element, "#carried-over")];
-  const [means, words] = [find(element, "#line-means"), find(element, "#network-words span")];
+  const [legend, words] = [find(element, ".legend"), find(element, "#network-words span")];
   /** @type {import("draw/geometry").Placed} */
   let placed = { columns: [], isCurved: true };
   let labelled = { layout: {}, key: "" };
@@ -71,15 +74,17 @@ export function mount(element, store, send) {
 
   store.watch(["data"], ({ data }) => {
     const names = Math.max(data.inputNames.length, data.outputNames.length);
-    stage.style.setProperty("--names", String(names));
+    element.style.setProperty("--names", String(names));
   });
   const placeAgain = store.watch(["layout"], ({ layout }) => {
     placed = placeUnits(layout, area);
+    store.update({ placed });
   });
   const redraw = store.watch(
-    ["network", "maps", "data", "layout", "theme"],
-    ({ network, maps, data, layout, theme }) => {
+    ["network", "maps", "data", "layout", "setup", "theme"],
+    ({ network, maps, data, layout, setup, theme }) => {
       const { width, height } = area;
+      if (width === 0) return;
       followProbe(network);
       const shapes = diagramShapes(network, placed, layout.lineWidths, reached, theme);
       // Only the labels need a full redraw, and hidden layers' sizes do not move them.
@@ -110,13 +115,12 @@ export function mount(element, store, send) {
       const naming = layout.hasInputNames
         ? ""
         : ` Point at one of the ${network.sizes[0]} inputs for its name.`;
-      setText(note, network.lineNote ?? edgesNote(network) + naming);
-      setText(means, network.lineMeans ?? "weight");
-      setData(means, "means", network.lineMeans ?? "weight");
+      setText(note, network.lineNote ?? edgesNote({ network, layout, setup }) + naming);
+      setData(legend, "means", network.lineMeans ?? "weight");
     },
   );
   function measure() {
-    send({ type: "measure", width: area.width || 1, height: area.height || 1 });
+    if (area.width > 0) send({ type: "measure", width: area.width, height: area.height || 1 });
     placeAgain();
     redraw();
   }
@@ -124,13 +128,7 @@ export function mount(element, store, send) {
   measure();
   wireInspection(stage, store, send, () => placed);
 
-  const blamed = find(stage, ".blamed", SVGPathElement);
-  store.watch(["progress", "layout"], ({ progress }) => {
-    const evidence = (progress.hint?.units ?? []).flatMap(
-      ([layer, index]) => placed.columns[layer + 1]?.[index] ?? [],
-    );
-    const path = evidence.map((unit) => unitPath(unit, unit.ring + 2)).join("");
-    if (blamed.getAttribute("d") !== path) blamed.setAttribute("d", path);
+  store.watch(["progress"], ({ progress }) => {
     carried.toggleAttribute("hidden", progress.origin === "seed");
     setText(find(carried, "span"), ORIGINS[progress.origin]);
   });

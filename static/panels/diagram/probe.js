@@ -12,18 +12,7 @@ export function mount(element, store, send) {
   const clear = () => send({ type: "look", probe: [] });
 
   let [shown, isOwn] = ["", false];
-  box.addEventListener("change", () => {
-    const words = box.value
-      .replaceAll("−", "-")
-      .split(/[\s,;]+/)
-      .filter(Boolean);
-    const bad = words.find((word) => !(Math.abs(Number(word)) <= 1e6));
-    if (bad)
-      store.update({
-        problems: [`An input cannot be '${bad}': it must be a number up to a million.`],
-      });
-    else send({ type: "look", probe: words.map(Number) });
-  });
+  box.addEventListener("change", () => send({ type: "ask", cells: [box.value] }));
   find(result, "button").addEventListener("click", clear);
 
   store.watch(["data"], ({ data }) => {

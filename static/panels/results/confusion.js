@@ -3,15 +3,17 @@
 import { fillRows } from "draw/cells";
 import { find, setText, trackPointer } from "draw/dom";
 import { paintShades } from "draw/pixels";
+import { setProse } from "draw/prose";
 import { createTooltip } from "draw/tooltip";
 
 const MOST_NAMED = 4;
-const MOST_COUNTED = 10;
+const MOST_DIGITS_ACROSS = 30;
 
 /** @type {import("types").Mount} */
 export function mount(element, store) {
   const table = find(element, "#confusion", HTMLTableElement);
   const [body, picture] = [table.tBodies[0], find(element, "canvas", HTMLCanvasElement)];
+  const key = find(element, ".key");
   const tooltip = createTooltip();
   /** @type {import("draw/dom").Pointer | null} */
   let pointer = null;
@@ -21,11 +23,16 @@ export function mount(element, store) {
    * @param {string[]} names
    */
   function tabulate(counts, names) {
-    // Past a few classes there is no room for names across, so they go by number.
-    const isNumbered = names.length > MOST_NAMED && names.some((name) => name.length > 2);
+    // Where there is no room for the names, they go by number, with a key.
+    const isDense = names.length > MOST_NAMED;
+    const isNumbered = names.some((name) => name.length > (isDense ? 2 : 16 / names.length + 1));
     const across = names.map((name, at) => (isNumbered ? String(at + 1) : name));
-    const down = names.map((name, at) => (isNumbered ? `${at + 1} ${name}` : `Truly ${name}`));
-    fillRows(table.createTHead(), [["Answered", ...across]], "th");
+    const down = across.map((name) => (isDense ? name : `Truly ${name}`));
+    const numbering = names.map((name, at) => `${at + 1}: ${name}`).join(", ");
+    const sides = isDense ? "Each row is a true class, and each column an answer. " : "";
+    setText(key, sides + (isNumbered ? numbering : ""));
+    table.classList.toggle("dense", isDense);
+    fillRows(table.createTHead(), [[isDense ? "" : "Answered", ...across]], "th");
     fillRows(
       body,
       counts.map((row, truth) => [down[truth], ...row.map(String)]),
@@ -46,13 +53,17 @@ export function mount(element, store) {
     if (!counts) return;
     const names =
       data.table?.classes ?? (data.task === "multiclass" ? data.outputNames : ["orange", "blue"]);
-    setText(find(element, ".note"), `Confusion matrix, on ${answers.scoredOn}`);
-    table.toggleAttribute("hidden", names.length > MOST_COUNTED);
+    setProse(find(element, ".note"), `Confusion matrix, on ${answers.scoredOn}`);
+    // A class's total never changes, so neither does this choice.
+    const totals = counts.map((row) => row.reduce((sum, count) => sum + count, 0));
+    const digits = Math.max(3, String(Math.max(...totals)).length);
+    table.toggleAttribute("hidden", names.length * digits > MOST_DIGITS_ACROSS);
+    key.toggleAttribute("hidden", Boolean(table.hidden));
     picture.toggleAttribute("hidden", !table.hidden);
     if (!table.hidden) return tabulate(counts, names);
 
     const shades = counts.flatMap((row, truth) => {
-      const whole = row.reduce((sum, count) => sum + count, 0) || 1;
+      const whole = totals[truth] || 1;
       return row.map((count, answer) => (truth === answer ? 127 : -127) * (count / whole) ** 0.5);
     });
     paintShades(picture, Int8Array.from(shades), names.length, theme);

@@ -2,6 +2,7 @@
 
 import { fillRows } from "draw/cells";
 import { find, setText } from "draw/dom";
+import { setProse } from "draw/prose";
 
 /** @type {import("types").Mount} */
 export function mount(element, store) {
@@ -10,8 +11,10 @@ export function mount(element, store) {
     // A truth table's own rows already say how its training goes.
     element.toggleAttribute("hidden", (answers.scores ?? []).length < (data.isTruthTable ? 2 : 1));
     setText(find(element, "h2"), data.table ? `Predicting ${data.table.target}` : "");
-    fillRows(scores.createTHead(), [answers.heads ?? []], "th");
-    fillRows(scores.tBodies[0], answers.scores ?? [], "td");
+    fillRows(scores.createTHead(), [answers.heads ?? []], "th", setProse);
+    fillRows(scores.tBodies[0], answers.scores ?? [], "td", (cell, text) =>
+      (cell.previousSibling ? setText : setProse)(cell, text),
+    );
     find(element, ".size").hidden = !answers.parameters;
     setText(find(element, "#parameters"), answers.parameters?.toLocaleString("en") ?? "");
     setText(find(element, "#losses"), answers.losses ?? "");

@@ -66,10 +66,12 @@ export function mount(element, store, send) {
           ticktext: data.table?.axisTicks[input].texts,
         }));
         const [least, most] = data.outputRange;
-        const yaxis = maps.line ? named("output", [least - 0.3, most + 0.3], [least, 0, most]) : up;
+        const yaxis = maps.line
+          ? named("output", [least - 0.3 * most, 1.3 * most], [least, 0, most])
+          : up;
         return {
           layout: { ...area, margin: MARGIN, xaxis, yaxis },
-          traces: [pointsTrace(data, rows, theme)],
+          traces: [pointsTrace(data, rows, theme, side())],
         };
       },
     );
@@ -162,10 +164,8 @@ export function mount(element, store, send) {
     };
     const { rawNames, outputNames, task, rest } = data;
     element.hidden = !data.hasSurface;
-    setText(
-      find(element, "h2"),
-      rawNames.length === 1 ? "Answer" : task === "regression" ? "Surface" : "Decision surface",
-    );
+    const note = data.hasSurface ? "Its answer for every input" : "Its answer for each row";
+    setText(find(document, "#result-note"), note);
     for (const [at, select] of axes.entries()) offer(select, rawNames, data.axes[at]);
     offer(output, outputNames, Number(setup.values.shows) - 1);
     find(element, ".slice").hidden = rawNames.length <= 2;

@@ -6,11 +6,18 @@
 import { withText } from "draw/cells";
 import { find, setData, setText } from "draw/dom";
 import { ROLES } from "draw/points";
+import { setProse } from "draw/prose";
 
-const GRADES = ["✗ wrong", "✓ right", "✓ right", "guess"];
+const GRADES = [
+  ["✗", "wrong"],
+  ["✓", "right"],
+  ["✓", "right"],
+  ["?", "a guess"],
+  ["", "not close"],
+];
 
 /** @param {number} value */
-const short = (value) => String(Number(value.toFixed(1))).replace("-", "−");
+const short = (value) => String(Number(value.toPrecision(4))).replace("-", "−");
 
 /**
  * @param {Float32Array} array
@@ -29,7 +36,8 @@ function targetCell({ targets, labels, roles, outputNames, options, task }, row,
   const [cell, values] = [document.createElement("td"), rowOf(targets, outputNames.length, row)];
   const isKnown = roles[row] !== ROLES.unknown;
   if (task === "multiclass") cell.append(outputNames[labels[row]]);
-  else if (!options.includes("table")) cell.append(values.map(short).join(" "));
+  else if (!options.includes("table"))
+    cell.append(...values.map((it) => withText("span", short(it))));
   else {
     /** @type {(text: string, ariaLabel: string, output: number | null) => HTMLElement} */
     const button = (text, ariaLabel, output) => {
@@ -71,16 +79,31 @@ export function mount(element, store, send) {
 
   store.watch(["data"], ({ data }) => {
     element.hidden = !data.isTruthTable;
+    element.parentElement?.classList.toggle("is-long", Boolean(data.table));
     if (!data.isTruthTable) return;
     const { rawNames, outputNames } = data;
     const hasWinner = data.task === "multiclass";
-    const target = outputNames.length > 1 && !hasWinner ? outputNames.join(" ") : "Target";
-    const heads = [...(hasWinner ? ["In"] : rawNames), target, "Output", "Answer"];
+    // With several outputs there is no room side by side, so each goes under its target.
+    const isStacked = outputNames.length > 1 && !hasWinner;
+    const isJoined = isStacked || rawNames.length > 2;
+    table.className = isStacked ? "stacked" : "";
+    table.style.setProperty("--outputs", String(outputNames.length));
+    element.parentElement?.classList.toggle("is-long", isJoined || data.options.includes("rows"));
+    const inputHeads = isJoined ? [data.isSegments ? "Input" : rawNames.join(" ")] : rawNames;
+    const heads = [...inputHeads, "Target", "Output", ""].map((text) => {
+      const head = document.createElement(text ? "th" : "td");
+      setProse(head, text);
+      return head;
+    });
+    if (isStacked) {
+      heads[1].replaceChildren(...outputNames.map((name) => withText("span", name)));
+      setProse(heads[2], "target, over output");
+    }
     table.createTHead().replaceChildren();
     table
       .createTHead()
       .insertRow()
-      .append(...heads.map((text) => withText("th", text)));
+      .append(...heads);
 
     const focused = element.contains(document.activeElement) && document.activeElement?.ariaLabel;
     body.replaceChildren();
@@ -88,9 +111,9 @@ export function mount(element, store, send) {
       const [row, inputs] = [body.insertRow(), rowOf(data.raw, rawNames.length, at)];
       const output = withText("td", "", { className: hasWinner ? "contest" : "" });
       if (hasWinner) output.append(...outputNames.map((name) => withText("span", name)));
-      const first = hasWinner
-        ? [digitCell(inputs)]
-        : inputs.map((value) => withText("td", short(value)));
+      if (isStacked) output.append(...outputNames.map(() => withText("span", "")));
+      const texts = isJoined ? [inputs.map(short).join(" ")] : inputs.map(short);
+      const first = data.isSegments ? [digitCell(inputs)] : texts.map((it) => withText("td", it));
       row.append(...first, targetCell(data, at, send), output, withText("td", ""));
       row.classList.toggle("held-out", role !== ROLES.train);
       row.dataset.inputs = inputs.join();
@@ -121,9 +144,14 @@ export function mount(element, store, send) {
         /** @param {number} value */
         const fixed = (value) =>
           Math.abs(value) < 100 ? value.toFixed(digits) : value.toExponential(0);
-        setText(output, values.map(fixed).join(" ").replaceAll("-", "−"));
+        values.forEach((value, unit) => {
+          setText(output.children[unit] ?? output, fixed(value).replaceAll("-", "−"));
+        });
       }
-      setText(answer, GRADES[grade]);
+      // An amount is never simply right, but it can be close.
+      const [mark, word] = GRADES[data.task === "regression" && grade < 2 ? 4 : grade];
+      setText(answer, mark);
+      if (answer.ariaLabel !== word) answer.ariaLabel = word;
       setData(row, "grade", String(grade));
     });
   });
