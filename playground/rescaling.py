@@ -165,7 +165,8 @@ class RawWeights:
                 seeded = fresh_model(run.settings, run.dataset).weights
                 for at, (weights, biases) in enumerate(run.model.layers):
                     if np.array_equal(weights, seeded[at]):
-                        layers[at] = weights, biases
+                        is_fixed = run.settings.biases == "fixed"
+                        layers[at] = weights, layers[at][1] if is_fixed else biases
             model = self.model if scaling.is_plain else run.model.copy()
             model.load(layers)
             run.use_model(model, run.weights_from, run.off)

@@ -132,7 +132,7 @@ def _layers(run: Run, good: Settings) -> Iterator[Difference]:
     if own == wanted:
         return
     sizes = " and ".join(map(str, wanted))
-    cure = f"{'layers' if len(wanted) > 1 else 'a layer'} of {sizes}" if wanted else "no layer"
+    cure = {0: "no hidden layer", 1: f"{sizes} units"}.get(len(wanted), f"layers of {sizes}")
     if not own:
         sentence = "With no hidden layer it can only draw a straight line, and none fits this data."
         suspect = Suspect("line", sentence)

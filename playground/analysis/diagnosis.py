@@ -35,7 +35,7 @@ from playground.experiment.run import Run
 FIRST_LOOK = 200
 """Epochs after the start or a change. Later looks come each time that has tripled."""
 
-_PATIENCE_FOR_POINTS, _PATIENCE_FOR_TABLES = 1500, 8000
+_PATIENCE_FOR_POINTS, _PATIENCE_FOR_TABLES = 800, 6000
 _LONGEST_PLATEAU = 60_000
 _SEEDS_TRIED = 4
 
@@ -138,7 +138,8 @@ def _poor_fit(run: Run, findings: Findings) -> Job[Diagnosis | None]:
 
     left_alone, outcome = Run(run.state), None
     if not has_diverged:
-        outcome = yield from standard.trial(left_alone, _patience(run), GOOD_ENOUGH, 3 * TRIAL_WORK)
+        more = _patience(run) - FIRST_LOOK
+        outcome = yield from standard.trial(left_alone, more, GOOD_ENOUGH, 3 * TRIAL_WORK)
         if outcome.succeeded:
             return None
     is_right = not has_diverged and answers.is_met(left_alone) and answers.is_met(run)
@@ -150,10 +151,10 @@ def _poor_fit(run: Run, findings: Findings) -> Job[Diagnosis | None]:
         found = _with_words(found, "Its answers are right, but too unsure to count as learned.")
     elif found and outcome:
         later = yield from answers.trial(left_alone, _LONGEST_PLATEAU, GOOD_ENOUGH)
-        if later.succeeded and left_alone.epoch > run.epoch + _patience(run):
+        if later.succeeded:
             epoch = int(float(f"{left_alone.epoch:.1g}"))
             found = _with_words(found, after=f"Left alone, it would need about {epoch:,} epochs.")
-        is_stuck = not later.succeeded and later.loss > 0.95 * run.score().loss
+        is_stuck = not later.succeeded and later.error > 0.9 * outcome.error
         found = found._replace(is_stuck=is_stuck and found.suspect.cause != "rate-low")
     elif found:
         found = found._replace(is_stuck=True)

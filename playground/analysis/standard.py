@@ -39,7 +39,6 @@ _FRESH_POINTS = 1000
 
 class Outcome(NamedTuple):
     succeeded: bool
-    loss: float = np.inf
     error: float = np.inf
 
 
@@ -121,16 +120,15 @@ class Standard(NamedTuple):
         """Train this copy until it has clearly met the standard, or for at most this long."""
         if run is None:
             return Outcome(succeeded=False)
-        streak, losses = 0, []
+        streak = 0
         for end in _stretches(run, most, work):
             yield from train_to(run, end, stops=True)
             if run.status.halt:
                 return Outcome(succeeded=run.status.halt == "goal")
             streak = streak + 1 if not self.needs_goal and self.is_met(run, slack) else 0
-            losses.append(run.score().loss)
             if streak == _CHECKS_IN_A_ROW:
                 break
-        return Outcome(streak > 1, float(np.median(losses[-3:])), _error(run, run.dataset.train))
+        return Outcome(streak > 1, _error(run, run.dataset.train))
 
 
 def least_error(run: Run) -> Job[float]:

@@ -13,6 +13,7 @@ from playground.analysis.explain import NextUpdate, Place
 from playground.nn.losses import SQUARED
 
 MOST_TERMS = 32
+_MOST_ROWS = 10
 _LARGEST_POWER = 30
 _NEARLY_CERTAIN = 1e-3  # Six figures of an output say too little about a smaller distance from 1.
 
@@ -183,9 +184,9 @@ def _gradient(update: NextUpdate, row: int, place: Place) -> Iterator[Equation]:
         yield Equation(name, rule, products([(sent, delta)]), gradients[row])
     if len(gradients) == 1:
         return
-    listed = gradients[:MOST_TERMS]
+    listed, rest = gradients[:_MOST_ROWS], gradients[_MOST_ROWS:]
     rule = f"the total of all {len(gradients)} rows' gradients"
-    if rest := gradients[MOST_TERMS:]:
+    if rest:
         listed.append(sum(rest))
         rule += f" (the last {len(rest)} are given as one number)"
     numbers = " + ".join(map(operand, listed))

@@ -189,7 +189,7 @@ class Settings(DataSettings):
             "balance",
             "Rare classes",
             "Makes a mistake on a rare class count for more; at 1, every class counts the same.",
-            offers={0: "No extra weight", 0.5: "Count more", 1: "Count equally"},
+            offers={0: "As they are", 0.5: "Count more", 1: "Count equally"},
             limits="a number from 0 to 1",
             place="model",
         ),

@@ -36,7 +36,7 @@ def thumbnail(name: str) -> list[Dots]:
     labels: NDArray[Any]
     if isinstance(dataset, Segments):
         lit = np.argwhere(segment_pictures()[raw[2] > 0.5].max(axis=0) == 127)
-        places, labels, size = lit[:, ::-1] * [5, -5] + [2.5, 97.5], np.ones(len(lit), int), 7.0
+        places, labels, size = lit[:, ::-1] * [3.5, -3.5] + [17, 83], np.ones(len(lit), int), 5.5
     elif isinstance(dataset, TruthTable) and (raw.shape[1] != 2 or targets.shape[1] > 1):
         # Too many columns for a map, so the table itself: inputs in grey, then the targets.
         table = np.hstack([np.where(raw > 0.5, 4, -1), targets])

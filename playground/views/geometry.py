@@ -17,7 +17,7 @@ from playground.frames import Label, Layout, Shape
 from playground.palette import STEPS
 from playground.views.number_places import NO_NUMBERS, place_numbers
 
-MAX_EDGES, MAX_LAYER_EDGES = 360, 72  # More between two columns would be a smear.
+MAX_EDGES, MAX_LAYER_EDGES = 360, 80  # More between two columns would be a smear.
 NAME_PITCH = 12.5
 
 _MOST_CURVED_EDGES = 120  # More curves bunch up in the middle, and are slower to draw.
@@ -193,11 +193,11 @@ def layout(shape: Shape, width: int, height: int, widest_name: float = 130) -> L
         for own, fraction in zip(names, (0.42, 0.22), strict=True)
     ]
     # The hidden layers' sizes play no part here, so nothing moves sideways during a drag.
-    usual = min(max(64, width / 15), max(30, width / (2 * len(sizes) + 1)))
+    usual = min(max(64, min(width / 9, height / 7)), max(30, width / (2 * len(sizes) + 1)))
     left, right = (max(usual, each.width + 40 if each.width else 30) for each in margins)
     centres = np.linspace(left, max(left + 1, width - right), len(sizes)).tolist()
     pitch = centres[1] - centres[0]
-    room = min(0.6 * pitch, 1.5 * min(max(64, width / 15), left))
+    room = min(0.6 * pitch, 1.5 * usual)
 
     ends, columns = {0: margins[0], len(sizes) - 1: margins[1]}, []
     for at, (size, x) in enumerate(zip(sizes, centres, strict=True)):

@@ -38,14 +38,14 @@ def output_shades(run: Run, outputs: Floats) -> NDArray[np.int8]:
 
 def segment_pictures() -> NDArray[np.int8]:
     """For each of a digit's segments, a faint 8 in which that one is lit."""
-    top, middle, bottom = slice(1, 3), slice(9, 11), slice(17, 19)
-    upper, lower = slice(3, 9), slice(11, 17)
-    left, across, right = slice(5, 7), slice(7, 13), slice(13, 15)
+    top, middle, bottom = slice(0, 3), slice(8, 11), slice(17, 20)
+    upper, lower = slice(2, 9), slice(10, 18)
+    left, across, right = slice(3, 6), slice(6, 14), slice(14, 17)
     places = (top, across), (upper, right), (lower, right), (bottom, across), (lower, left)
     lit = np.zeros((7, INPUT_SIDE, INPUT_SIDE), bool)
     for picture, place in zip(lit, (*places, (upper, left), (middle, across)), strict=True):
         picture[place] = True
-    return np.where(lit, 127, 22 * lit.any(axis=0)).astype(np.int8)
+    return np.where(lit, 127, 30 * lit.any(axis=0)).astype(np.int8)
 
 
 def column_shades(run: Run, column: int, outputs: Floats) -> NDArray[np.int8]:

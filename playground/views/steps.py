@@ -14,7 +14,7 @@ from playground.nn.losses import SQUARED
 from playground.views.view import View
 
 _MOST_ROWS_OFFERED = 64
-_MOST_LISTED = 8
+_LONGEST_ROW_NAME = 9
 _LARGEST_BATCH = 2000
 _BLOWN_UP = (
     "The numbers have grown too large to follow. Lower the learning rate, and then press Reset."
@@ -43,9 +43,11 @@ def _moment(run: Run, view: View) -> _Moment:
     return _Moment(update, min(view.stage, len(update.stages) - 1), row)
 
 
-def _listed(values: NDArray[Any]) -> str:
-    rest = ", …" if len(values) > _MOST_LISTED else ""
-    return typeset(", ".join(f"{each:.3g}" for each in values[:_MOST_LISTED])) + rest
+def _row_names(inputs: NDArray[Any]) -> list[str]:
+    """Each row's number and, if they are all short, its inputs."""
+    texts = [typeset(", ".join(f"{it:.3g}" for it in row[:_LONGEST_ROW_NAME])) for row in inputs]
+    are_short = max(map(len, texts)) <= _LONGEST_ROW_NAME
+    return [f"{at}: {text}" if are_short else str(at) for at, text in enumerate(texts, 1)]
 
 
 def _unit_name(run: Run, column: int, unit: int) -> str:
@@ -150,7 +152,7 @@ def fields(run: Run, view: View) -> frames.Study:
         "stage": moment.at,
         "stages": update.stages,
         "row": moment.row,
-        "rows": [_listed(each) for each in inputs],
+        "rows": _row_names(inputs),
         "subject": subject,
         "summary": summary,
         "working": [_line(each) for each in equations],

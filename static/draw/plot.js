@@ -72,17 +72,30 @@ export function createFigure(element) {
       canvas.remove();
       awaitingPlotly.delete(element);
       const { layout, traces = [] } = describe();
+      const font = { family: theme.font, size: 11, color: theme.muted, ...layout.font };
       const plain = {
         paper_bgcolor: "rgba(0,0,0,0)",
         plot_bgcolor: "rgba(0,0,0,0)",
-        font: { family: theme.font, size: 11, color: theme.muted },
         showlegend: false,
       };
-      Plotly.react(element, traces, { ...plain, ...layout, shapes }, CONFIG);
+      Plotly.react(element, traces, { ...plain, ...layout, font, shapes }, CONFIG);
     }
     hadShapes = shapes.length > 0;
   };
   return draw;
+}
+
+/**
+ * A figure that fills the screen gets larger type, and the margins to hold it.
+ * @param {{height: number}} area
+ * @param {{l: number, r: number, t: number, b: number}} margin At the usual size.
+ */
+export function fitted({ height }, { l, r, t, b }) {
+  const zoom = height > 520 ? 1.75 : 1;
+  return {
+    margin: { l: l * zoom, r: r * zoom, t: t * zoom, b: b * zoom },
+    font: { size: 11 * zoom },
+  };
 }
 
 /**

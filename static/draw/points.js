@@ -40,7 +40,7 @@ export function pointsTrace({ task, rest, isTruthTable, outputRange }, rows, the
   const rim = task === "regression" && rest.length > 1 ? `${theme.muted}66` : theme.paper;
   /** @param {number} target Only a few characters fit in a disc. */
   const textOf = (target) =>
-    [String(Number(target.toPrecision(2)))].find((it) => it.length < 5) ?? "";
+    [String(Number(target.toPrecision(2)))].find((it) => it.length < 4) ?? "";
   const zoom = Math.sqrt(side / 240);
   const small = (rows.length > 400 ? 5.5 : 7) * zoom;
   return {

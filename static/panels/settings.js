@@ -53,6 +53,13 @@ function wireField(field, choose) {
   return show;
 }
 
+/** @param {HTMLElement} row On a small screen it scrolls sideways. The page must not move. */
+function revealTile(row) {
+  const [tile, { left, right }] = [row.querySelector(":checked"), row.getBoundingClientRect()];
+  const box = tile?.getBoundingClientRect();
+  if (box && (box.left < left || box.right > right)) row.scrollBy(box.left - (left + right) / 2, 0);
+}
+
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
   /** @type {NodeListOf<HTMLElement>} */
@@ -82,9 +89,12 @@ export function mount(element, store, send) {
     find(element, 'select[name="activation"]').toggleAttribute("disabled", !setup.values.hidden);
   });
   find(element, "#resample").addEventListener("click", () => send({ type: "resample" }));
+  let shown = "";
   store.watch(["data", "settled"], ({ data, settled }) => {
     if (!settled) return;
     for (const radio of radios) radio.checked = radio.value === data.name;
+    if (data.name !== shown) revealTile(find(datasets, "#datasets"));
+    shown = data.name;
     const own = find(datasets, "#own-data");
     own.classList.toggle("chosen", Boolean(data.table));
     setText(find(own, "span"), data.table?.name || "Your own data");

@@ -1,8 +1,8 @@
-"""One seed of each case. tests/benchmarks/diagnosis.py tries hundreds."""
+"""One seed of each case. tests/benchmarks/diagnosis.py tries a thousand random ones."""
 
 import pytest
 
-from playground.experiment.commands import Reset, Set
+from playground.experiment.commands import Play, Reset, Set, Switch
 from playground.experiment.history import Budget, History
 from playground.formats.snapshot import restore, snapshot
 from playground.live.player import Player
@@ -15,6 +15,7 @@ from tests.analysis.cases import (
     troubled_addresses,
     watch,
 )
+from tests.support.examples import go_on
 
 
 @pytest.mark.parametrize("cause", TROUBLED)
@@ -30,13 +31,56 @@ def test_plateaus_and_noise_floors_raise_no_alarm(address):
 
 
 @pytest.mark.parametrize(
-    ("more", "cause"), [("&init=zeros", "symmetry"), ("&l2=0.01", "penalty"), ("", "rate-low")]
+    ("more", "cause"), [("&init=zeros", "symmetry"), ("&l2=0.01", "penalty"), ("", "activation")]
 )
 def test_a_slow_textbook_network_is_explained_too(more, cause):
     player = playing(f"layers=2&activation=sigmoid&loss=squared&rate=0.1{more}")
     assert watch(player)["cause"] == cause
-    assert ("plateau" in progress(player)["message"]) == (more == "")
+    assert ("Left alone" in progress(player)["message"]) == (more == "")
     assert remedy_works(player, cause)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_xor_at_a_rate_of_ten_is_told_so_unless_it_learns(seed):
+    player = playing(f"rate=10&seed={seed}")
+    if hint := watch(player, 700):
+        assert hint["cause"] == "rate-high"
+    else:
+        assert go_on(player.run, 8000).status.halt == "goal"
+
+
+def test_a_remedy_works_after_the_weights_have_decayed():
+    player = playing("data=circle&l2=0.1")
+    assert watch(player)["cause"] == "penalty"
+    watch(player, 2000, until_hint=False)
+    decayed = player.run.state
+    assert remedy_works(player, "penalty")
+    player.show_after(player.history.undo)
+    assert (player.run.epoch, player.run.settings.l2) == (decayed.epoch, 0.1)
+
+    player.apply(Set(values={"l2": 0}))
+    player.apply(Play())
+    assert watch(player)["cause"] == "weights"
+    assert "shrunk" in progress(player)["message"]
+    assert remedy_works(player, "weights")
+
+
+def test_units_that_are_switched_off_are_named():
+    player = playing("data=xor")
+    for unit in range(3):
+        player.apply(Switch(layer=0, unit=unit, on=False))
+    hint = watch(player)
+    assert (hint["cause"], hint["units"]) == ("off", [[0, 0], [0, 1], [0, 2]])
+    assert remedy_works(player, "off")
+
+
+@pytest.mark.parametrize("stop", ["never", "learned"])
+def test_a_run_whose_answers_are_right_is_never_called_stuck(stop):
+    player = playing(f"data=circle&l1=0.03&stop={stop}")
+    hint = watch(player)
+    assert float(progress(player)["accuracy"][:-1]) > 95
+    assert progress(player)["state"] == "training"
+    assert bool(hint) == ("too unsure" in progress(player)["message"]) == (stop == "learned")
 
 
 def test_a_hopeless_run_stops_unless_it_was_told_to_go_on():

@@ -134,7 +134,7 @@ def test_a_stage_shows_only_its_own_working_and_names_its_place():
     assert [each["place"] for each in stages] == [
         *(None, (0, 2, None), (1, 0, None), None, (1, 0, None), (0, 2, None), (0, 2, 1))
     ]
-    assert stages[0]["rows"][stages[0]["row"]] == "1, 1"
+    assert stages[0]["rows"][stages[0]["row"]] == "4: 1, 1"
 
 
 def test_a_unit_that_is_off_and_a_run_that_has_diverged_say_so():

@@ -62,9 +62,13 @@ def test_axe_finds_nothing_serious_in_any_view(open_tab, tmp_path, scheme, width
         page.wait_for_selector(selector)
         found.update(page.evaluate(SERIOUS))
 
+    if width < 700:
+        tab.press("Settings")
     page.evaluate(
         "document.querySelectorAll('.settings details').forEach((it) => (it.open = true))"
     )
+    check("#foreign-link")
+    page.keyboard.press("Escape")
     tab.press("Pin")
     check("#remedy")
     for name, selector in (
@@ -78,7 +82,7 @@ def test_axe_finds_nothing_serious_in_any_view(open_tab, tmp_path, scheme, width
     tab.choose("Epochs for each", "300")
     tab.press("Size against rate")
     check("#starts-summary:has-text('of 960')")
-    for name in "Share", "Export", "Present", "Weights…", "Your own data":
+    for name in "Share", "Export", "Present", "Lessons", "Weights…", "Your own data":
         tab.press(name)
         check("dialog[open]")
         page.keyboard.press("Escape")
@@ -87,4 +91,9 @@ def test_axe_finds_nothing_serious_in_any_view(open_tab, tmp_path, scheme, width
     tab.press("Train")
     page.get_by_text("Predict for new rows").click()
     check("#importance tr")
+    page.evaluate("location.hash = 'numbers=1&speed=max&play=1'")
+    check("#invitation")
+    page.evaluate("location.hash = 'data=rows&rows=1,2:3,4'")
+    tab.press("Fill the screen with the result")
+    check("#answers.stacked")
     assert found == set()

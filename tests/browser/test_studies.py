@@ -1,5 +1,7 @@
+import io
 import re
 
+from PIL import Image
 from playwright.sync_api import expect
 
 from playground.live.lessons import LESSONS
@@ -16,18 +18,23 @@ def test_step_by_step_explains_what_step_then_does(open_tab):
     view(tab, "Step by step")
     box = tab.network.bounding_box()
     tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(tab.page.locator("#stage-lines li").first).to_contain_text("sum = ")
-    promised = tab.page.locator("#stage-lines li").last.inner_text().split(" = ")[-1]
-    for phase in "forward", "forward", "backward", "backward", "apply":
-        summary = tab.text("#stage-summary")
+    lines, marked = tab.page.locator("#stage-lines li"), tab.page.locator(".subject")
+    expect(lines.first).to_contain_text("sum = ")
+    outline = marked.get_attribute("d")
+    for phase in "forward", "loss", "backward", "backward", "update":
+        assert "new bias" not in tab.text("#stage-lines")
+        subject = tab.text("#stage-subject")
         tab.press("Next")
-        expect(tab.page.locator("#stage-summary")).not_to_have_text(summary)
+        expect(tab.page.locator("#stage-subject")).not_to_have_text(subject)
         tab.expect_text(".phases .now", phase)
-    tab.press("Back")
-    tab.expect_text(".phases .now", "backward")
+    assert outline.startswith("M")
+    expect(marked).to_have_attribute("d", outline)
+    promised = lines.last.locator("strong").inner_text()
     tab.press("Step")
     tab.expect_text("#stage-row", "1: 0, 1")
-    expect(tab.page.locator("#stage-lines li").last).to_contain_text(f"new bias = {promised} ")
+    expect(lines.last).to_contain_text(f"= {promised} ")
+    tab.press("Back")
+    tab.expect_text(".phases .now", "backward")
     assert tab.epoch == 0
 
 
@@ -54,7 +61,7 @@ def test_dragging_the_curve_rewinds_and_the_branch_is_undone(open_tab):
 def test_a_stuck_run_says_why_points_at_it_and_is_cured_in_one_click(open_tab):
     tab = open_tab("activation=relu&bias=-3&speed=max&play=1")
     tab.expect_state("stuck")
-    assert "4 ReLUs are dead" in tab.text("#status")
+    assert "4 ReLU units are dead" in tab.text("#status")
     assert tab.page.locator(".blamed").get_attribute("d").count("M") == 4
     tab.page.locator("#remedy").click()
     tab.expect_state("learned")
@@ -100,9 +107,33 @@ def test_hidden_space_and_the_landscape_draw(open_tab):
 def test_every_lesson_opens_from_the_list_at_its_own_link(open_tab):
     tab = open_tab("seed=1")
     for name, lesson in LESSONS.items():
-        tab.choose("Lessons", name)
+        tab.press("Lessons")
+        tab.press(lesson.title)
         expect(tab.page.locator("#caption")).to_contain_text(lesson.task)
         tab.expect_fragment(f"lesson={name}")
+
+
+def test_choosing_the_open_lesson_starts_it_again(open_tab):
+    tab = open_tab("lesson=depth")
+    tab.press("Step")
+    tab.expect_text("#epoch", "1")
+    tab.press("Lessons")
+    tab.page.keyboard.press("ArrowDown")
+    tab.press("Going deeper")
+    tab.expect_text("#epoch", "0")
+    tab.page.go_back()
+    tab.expect_text("#epoch", "1")
+
+
+def test_points_that_coincide_in_hidden_space_are_drawn_and_named(open_tab):
+    tab = open_tab("layers=2&speed=max&play=1")
+    tab.expect_state("learned")
+    view(tab, "Hidden space")
+    tag = tab.page.get_by_text("0,1 and 1,0").bounding_box()
+    tab.expect_text(".beside .key", "target 0target 1")
+    picture = Image.open(io.BytesIO(tab.page.screenshot())).convert("RGB")
+    across, down = range(int(tag["x"]) - 25, int(tag["x"] + tag["width"]) + 25), tag["y"] + 7
+    assert [picture.getpixel((x, down)) for x in across].count((0x12, 0x68, 0xC4)) > 10
 
 
 def test_starts_that_diverge_are_drawn_without_an_error(open_tab):

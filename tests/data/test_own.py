@@ -79,7 +79,7 @@ def test_a_matrix_is_read_as_programs_and_spreadsheets_write_it(text):
         ("1 2 3\n4 5", "not all of one length"),
         ("1 2 3\n4 5 nan", "cannot be 'nan'"),
         ("[[1, ..., 3], [4, ..., 6]]", r"cannot be '\.\.\.'"),
-        ("", r"shape \(0, 0\)"),
+        ("", "The weights are missing"),
     ],
 )
 def test_a_bad_matrix_says_what_is_wrong(text, words):

@@ -4,6 +4,7 @@ import json
 import runpy
 import sys
 import types
+from contextlib import nullcontext
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,6 +15,7 @@ import pytest
 from PIL import Image
 
 from playground import InputError, Network
+from playground.errors import InputError
 from playground.experiment.commands import Step, Switch
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
@@ -45,6 +47,7 @@ def script_of(net, folder):
         ({"outputs": 3, "loss": "squared"}, X.argmax(axis=1)),
         ({"outputs": 3, "output": "sigmoid"}, X > 0),
         ({"output": "tanh", "biases": False}, np.sign(X[:, 0])),
+        ({"output": "step", "biases": "fixed", "start_bias": 0.1}, X[:, 0] * X[:, 1] > 0),
         ({"outputs": 2, "task": "regression", "activation": ["relu", "sine"]}, X[:, :2]),
     ],
 )
@@ -129,6 +132,17 @@ def test_the_pictures_have_the_names_as_text_and_a_map_for_each_unit(tmp_path):
     assert len(tree.findall(".//{*}image")) == sum(net.layer_sizes)
     colours = {colour[:3] for _, colour in Image.open(tmp_path / "net.PNG").getcolors(10**6)}
     assert {(0x12, 0x68, 0xC4), (0xE0, 0x6C, 0x00)} <= colours
+
+
+def test_a_png_is_refused_if_it_would_show_an_empty_box(tmp_path):
+    # No usual font has Tangut. Greek and accents are in the font that comes with the playground.
+    for name, is_drawn in ("μήκος é", True), ("\U00017000", False):
+        net = Network.from_table(
+            write(tmp_path, fruit(names=(name, "b", "c", "fruit"))), hidden=[2]
+        )
+        with nullcontext() if is_drawn else pytest.raises(InputError, match="No font"):
+            net.export(tmp_path / f"{is_drawn}.png")
+        assert (tmp_path / f"{is_drawn}.png").exists() == is_drawn
 
 
 @pytest.mark.parametrize("epochs", [0, 300, 40_000])

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import Perceptron
 
 from playground import Network
 from playground.nn.activations import HIDDEN_ACTIVATIONS
@@ -136,3 +137,27 @@ def test_a_tanh_output_takes_and_gives_labels_of_minus_one_and_one():
     net = Network(2, 1, [4], output="tanh", learning_rate=0.1)
     net.train(XOR_X, 2 * XOR_Y - 1)
     assert net.classify(XOR_X).tolist() == [-1, 1, 1, -1]
+
+
+def test_a_step_output_learns_as_scikit_learns_perceptron_does():
+    x = np.random.RandomState(0).normal(size=(40, 3))
+    y = (x @ [1, -2, 0.5] > 0.3).astype(int)
+    y[0] = 1  # At a sum of exactly 0, theirs always counts a mistake.
+    theirs = Perceptron(eta0=0.25, shuffle=False, max_iter=4, tol=None).fit(x, y)
+    net = Network(3, 1, init="zeros", output="step", batch_size=1, shuffle=False)
+    net.train(x, y, epochs=4, learning_rate=0.25)
+    np.testing.assert_allclose(net.weights[0][:, 0], theirs.coef_[0], atol=1e-5)
+    np.testing.assert_allclose(net.biases[0], theirs.intercept_, atol=1e-5)
+    np.testing.assert_array_equal(net.predict(x).ravel(), theirs.predict(x))
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
+def test_fixed_biases_stay_as_they_are_even_when_the_rows_are_scaled(optimizer):
+    x = np.random.RandomState(0).normal(500, 100, size=(40, 2))
+    net = Network(
+        2, 1, [3], task="regression", start_bias=0.25, biases="fixed", optimizer=optimizer
+    )
+    before = net.weights[0].copy()
+    net.train(x, x[:, 0] * 3, epochs=20)
+    assert not np.allclose(net.weights[0], before)
+    assert np.concatenate(net.biases).tolist() == pytest.approx([0.25] * 4)

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,7 +12,7 @@ from playground.views.geometry import Unit, layout
 
 def shape_of(sizes, name="x"):
     names = [[f"{name}{at}" for at in range(size)] for size in (sizes[0], sizes[-1])]
-    return {"sizes": sizes, "inputNames": names[0], "outputNames": names[1]}
+    return {"sizes": sizes, "inputNames": names[0], "outputNames": names[1], "hasNumbers": True}
 
 
 @given(
@@ -26,6 +28,29 @@ def test_every_unit_is_inside_and_none_overlap(sizes, width, height, name):
     assert ((x > half) & (x < width - half) & (y > half) & (y < height - half)).all()
     apart = np.maximum(abs(x - x[:, None]), abs(y - y[:, None])) >= half + half[:, None]
     assert (apart | np.eye(len(x), dtype=bool)).all()
+
+
+@given(
+    st.lists(st.integers(1, 5), min_size=2, max_size=4),
+    st.integers(330, 1800),
+    st.integers(170, 900),
+)
+def test_printed_numbers_all_fit_without_touching_or_none_is_printed(sizes, width, height):
+    placed = layout(shape_of(sizes), width, height)
+    places, size = placed["numberPlaces"], placed["numberSize"]
+    count = sum((before + 1) * own for before, own in pairwise(sizes))
+    assert len(places) in (0, count)
+    assert len(places) or count > 13 or min(width, height) < 400
+    is_apart = (abs(places - places[:, None]) > [3.4 * size, 1.2 * size]).any(axis=2)
+    assert (is_apart | np.eye(len(places), dtype=bool)).all()
+
+
+def test_long_names_that_differ_only_in_the_middle_can_be_told_apart():
+    question = "How often do you use public transport: {} times in any one week, on average"
+    names = [question.format(count) for count in ("two", "three", "twenty")] + ["a", "b"]
+    shape = shape_of([5, 1]) | {"inputNames": names}
+    texts = [label["text"] for label in layout(shape, 700, 300)["labels"]]
+    assert all(word in text for word, text in zip(("two", "three", "twenty"), texts, strict=False))
 
 
 @pytest.mark.parametrize("shape", [(50, 4), (6, 300)])

@@ -49,7 +49,7 @@ def test_the_surface_and_the_maps_are_the_right_way_up():
 def test_a_large_network_shows_each_layers_strongest_edges():
     run = run_at("layers=32,32")
     fields = diagram.network(run, View())
-    assert fields["shown"] == [64, diagram.MAX_EDGES - 96, 32]
+    assert fields["shown"] == [64, 80, 32]
     edges, weights = fields["edges"][64:-32], fields["weights"][64:-32]
     middle = run.model.weights[1]
     assert len(set(fields["edges"][:64])) == 64

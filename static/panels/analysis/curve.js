@@ -5,7 +5,7 @@
 
 import { wireTimeline } from "controls/timeline";
 import { find, trackPointer, trackSize } from "draw/dom";
-import { axis, createFigure, dot, fill, stroke } from "draw/plot";
+import { axis, createFigure, dot, fill, fitted, stroke } from "draw/plot";
 import { setProse } from "draw/prose";
 import { createTooltip } from "draw/tooltip";
 
@@ -87,6 +87,7 @@ function describe(curve, span) {
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
+  let { margin, font } = fitted({ height: 0 }, MARGIN);
   const stage = find(element, ".stage");
   const draw = createFigure(find(element, "#curve"));
   const [cursor, milestone] = [find(element, ".cursor"), find(element, "#milestone")];
@@ -150,7 +151,8 @@ export function mount(element, store, send) {
       draw(theme, [area.width, area.height, lastEpoch, range.join()], shapes, () => ({
         layout: {
           ...area,
-          margin: { ...MARGIN, pad: 4 },
+          font,
+          margin: { ...margin, pad: 4 },
           xaxis: axis([0, lastEpoch], { dtick: lastEpoch / 5 }),
           yaxis: axis(range, {
             tickvals: ticks.map(at),
@@ -167,19 +169,22 @@ export function mount(element, store, send) {
       }));
     },
   );
-  const area = trackSize(stage, redraw);
+  const area = trackSize(stage, () => {
+    ({ margin, font } = fitted(area, MARGIN));
+    redraw();
+  });
 
   store.watch(["progress"], ({ progress }) => setProse(milestone, progress.milestone));
 
   const inspectAgain = store.watch(["curve", "timeline"], ({ curve, timeline }) => {
     cursor.hidden = !pointer || curve.mean.length === 0;
     if (!pointer || cursor.hidden) return tooltip.hide();
-    const across = (area.width - MARGIN.l - MARGIN.r) / lastEpoch;
-    const up = area.height - MARGIN.t - MARGIN.b;
-    const epoch = Math.round(Math.max(0, pointer.x - MARGIN.l) / across);
+    const across = (area.width - margin.l - margin.r) / lastEpoch;
+    const up = area.height - margin.t - margin.b;
+    const epoch = Math.round(Math.max(0, pointer.x - margin.l) / across);
     const span = Math.min(curve.mean.length - 1, Math.floor(epoch / curve.width));
-    const x = MARGIN.l + middleOf(curve, span) * across;
-    cursor.style.translate = `${x}px ${area.height - MARGIN.b - heightOf(curve.mean[span]) * up}px`;
+    const x = margin.l + middleOf(curve, span) * across;
+    cursor.style.translate = `${x}px ${area.height - margin.b - heightOf(curve.mean[span]) * up}px`;
     const [title, figure] = describe(curve, span);
     const marks = timeline.marks.filter(([at]) => Math.abs(at - epoch) * across < 5);
     tooltip.show(
@@ -189,8 +194,8 @@ export function mount(element, store, send) {
     );
   });
   wireTimeline(element, store, send, ({ clientX }) => {
-    const x = clientX - stage.getBoundingClientRect().left - MARGIN.l;
-    return (x / (area.width - MARGIN.l - MARGIN.r)) * lastEpoch;
+    const x = clientX - stage.getBoundingClientRect().left - margin.l;
+    return (x / (area.width - margin.l - margin.r)) * lastEpoch;
   });
   trackPointer(stage, (at) => {
     pointer = at;

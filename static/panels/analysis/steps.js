@@ -59,11 +59,14 @@ export function mount(element, store, send) {
     setText(find(element, "#stage-subject"), study.subject ?? "");
     setProse(find(element, "#stage-summary"), study.summary ?? "There are no rows to learn from.");
     const others = phase === "update" ? "another line, or a unit for its bias" : "another unit";
-    setText(find(element, "#stage-pick"), study.place ? `Click ${others}.` : "");
+    setText(
+      find(element, "#stage-pick"),
+      study.place ? `In the diagram, you can pick ${others}.` : "",
+    );
     find(element, "#stage-lines").replaceChildren(...working.map(equation));
     if (shown !== study.subject) find(element, ".working").scrollTop = 0;
     shown = study.subject ?? "";
-    row.replaceChildren(...rows.map((inputs, at) => new Option(`${at + 1}: ${inputs}`)));
+    row.replaceChildren(...rows.map((name) => new Option(name)));
     row.selectedIndex = study.row ?? 0;
     for (const each of element.querySelectorAll(".phases span")) {
       each.classList.toggle("now", each.textContent === phase);

@@ -34,15 +34,25 @@ export function mount(element, store) {
   }
 
   const notes = [...find(network, ".notes").children].filter(({ id }) => id !== "edges-note");
-  const showAgain = store.watch(["setup", "network", "timeline"], ({ setup, network: shown }) => {
-    const { hide, hints } = setup.values;
-    const hasNote = notes.some((note) => !note.hasAttribute("hidden"));
-    const isWanted = !(hide || hints === "off" || shown.lineMeans || hasNote);
-    const due = callouts.filter((each) => isWanted && !each.hidden);
-    const names = due.map((each) => each.dataset.name).join(" ");
-    if (network.dataset.callouts === names) return;
-    [network.dataset.callouts, element.hidden] = [names, !names];
-  });
+  const showAgain = store.watch(
+    ["setup", "network", "timeline", "caption"],
+    ({ setup, network: shown, caption }) => {
+      const { hide, hints } = setup.values;
+      const hasNote = notes.some((note) => !note.hasAttribute("hidden"));
+      const isWanted = !(
+        hide ||
+        caption.note ||
+        hints === "off" ||
+        shown.lineMeans ||
+        shown.edges ||
+        hasNote
+      );
+      const due = callouts.filter((each) => isWanted && !each.hidden);
+      const names = due.map((each) => each.dataset.name).join(" ");
+      if (network.dataset.callouts === names) return;
+      [network.dataset.callouts, element.hidden] = [names, !names];
+    },
+  );
 
   const [toLine, toSquare] = network.querySelectorAll(".leaders path");
   store.watch(["placed"], ({ placed: { columns, isCurved } }) => {

@@ -31,7 +31,7 @@ function trace(path, outline) {
 
 /** @type {import("types").Mount} */
 export function mount(element, store) {
-  const [heads, printed] = [find(element, ".columns"), find(element, ".printed")];
+  const [heads, printed] = [find(element, ".column-names"), find(element, ".printed")];
   const [flow, blamed, subject] = [".flow path", ".blamed", ".subject"].map((selector) =>
     find(element, selector, SVGPathElement),
   );
@@ -41,8 +41,8 @@ export function mount(element, store) {
     const centres = columns.map(([first]) => Math.round((first.left + first.right) / 2));
     if (headed === centres.join()) return;
     headed = centres.join();
-    const letter = 0.66 * Number.parseFloat(getComputedStyle(heads).fontSize);
-    const names = columnNames(centres.length, (centres[1] - centres[0] - 28) / letter);
+    const size = Number.parseFloat(getComputedStyle(heads).fontSize);
+    const names = columnNames(centres.length, ((centres[1] - centres[0]) / size - 2.4) / 0.66);
     heads.replaceChildren(
       ...names.map((name, at) => {
         const [term] = termsIn(

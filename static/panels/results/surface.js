@@ -3,7 +3,7 @@
 import { wirePen } from "controls/pen";
 import { ARROWS, find, setText, trackSize } from "draw/dom";
 import { paintShades } from "draw/pixels";
-import { axis, createFigure, plainText, stroke } from "draw/plot";
+import { axis, createFigure, fitted, plainText, stroke } from "draw/plot";
 import { placeRows, pointsTrace, ROLES } from "draw/points";
 
 const MARGIN = { l: 32, r: 6, t: 6, b: 32 };
@@ -12,19 +12,15 @@ const SNAP_PIXELS = { table: 16, points: 6 };
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
+  let { margin, font } = fitted({ height: 0 }, MARGIN);
   const [stage, marker] = [find(element, ".stage"), find(element, ".marker:not(.keyed)")];
   const canvas = find(stage, "canvas", HTMLCanvasElement);
   const draw = createFigure(find(element, "#surface"));
-  Object.assign(canvas.style, {
-    left: `${MARGIN.l}px`,
-    top: `${MARGIN.t}px`,
-    width: `calc(100% - ${MARGIN.l + MARGIN.r}px)`,
-  });
   /** @type {ReturnType<typeof placeRows>} */
   let rows = [];
   /** @type {import("frames").Data} */
   let shown;
-  const side = () => area.width - MARGIN.l - MARGIN.r;
+  const side = () => area.width - margin.l - margin.r;
 
   const redraw = store.watch(["data", "maps", "setup", "theme"], ({ data, maps, setup, theme }) => {
     shown = data;
@@ -55,7 +51,7 @@ export function mount(element, store, send) {
             tickcolor: theme.line,
             showgrid: Boolean(maps.line),
             gridcolor: theme.line,
-            title: { text: plainText(name), standoff: 2, font: { size: 13 } },
+            title: { text: plainText(name), standoff: 2, font: { size: font.size + 2 } },
           });
         const [xaxis, up] = data.axes.map((input) => ({
           ...named(
@@ -69,17 +65,26 @@ export function mount(element, store, send) {
         const yaxis = maps.line
           ? named("output", [least - 0.3 * most, 1.3 * most], [least, 0, most])
           : up;
+        const isWide = !data.table && yaxis.tickvals?.some((tick) => String(tick).length > 3);
+        yaxis.tickangle = isWide ? -90 : "auto";
         return {
-          layout: { ...area, margin: MARGIN, xaxis, yaxis },
+          layout: { ...area, margin, font, xaxis, yaxis },
           traces: [pointsTrace(data, rows, theme, side())],
         };
       },
     );
   });
   const area = trackSize(stage, () => {
+    fit();
     redraw();
     moveMarker();
   });
+  function fit() {
+    ({ margin, font } = fitted(area, MARGIN));
+    const width = `calc(100% - ${margin.l + margin.r}px)`;
+    Object.assign(canvas.style, { left: `${margin.l}px`, top: `${margin.t}px`, width });
+  }
+  fit();
 
   const moveMarker = store.watch(["network", "data"], ({ network: { probe }, data }) => {
     marker.toggleAttribute("hidden", !probe || probe.length < 2);
@@ -88,7 +93,7 @@ export function mount(element, store, send) {
     const [x, y] = data.axes.map(
       (input) => (probe[input] - data.view[0]) / (data.view[1] - data.view[0]),
     );
-    marker.style.translate = `${MARGIN.l + x * side()}px ${MARGIN.t + (1 - y) * side()}px`;
+    marker.style.translate = `${margin.l + x * side()}px ${margin.t + (1 - y) * side()}px`;
   });
 
   /** @param {number[]} fractions Of the surface's width and height, from the bottom left. */
@@ -99,8 +104,8 @@ export function mount(element, store, send) {
   function placeOf({ clientX, clientY }) {
     const { left, top } = stage.getBoundingClientRect();
     const fractions = [
-      (clientX - left - MARGIN.l) / side(),
-      1 - (clientY - top - MARGIN.t) / side(),
+      (clientX - left - margin.l) / side(),
+      1 - (clientY - top - margin.t) / side(),
     ];
     if (fractions.some((share) => share < 0 || share > 1)) return null;
     return valuesAt(fractions);
@@ -137,7 +142,7 @@ export function mount(element, store, send) {
     event.preventDefault();
     steps = steps.map((step, at) => Math.max(0, Math.min(KEY_STEPS, step + move[at])));
     const [across, down] = steps.map((step) => step / KEY_STEPS);
-    keyed.style.translate = `${MARGIN.l + across * side()}px ${MARGIN.t + down * side()}px`;
+    keyed.style.translate = `${margin.l + across * side()}px ${margin.t + down * side()}px`;
     keyed.hidden = false;
     if (event.key === "Enter")
       (pen.isDrawing() ? pen.drawAt : follow)(valuesAt([across, 1 - down]));

@@ -85,10 +85,11 @@ export function mount(element, store, send) {
     const hasWinner = data.task === "multiclass";
     // With several outputs there is no room side by side, so each goes under its target.
     const isStacked = outputNames.length > 1 && !hasWinner;
+    const areTyped = data.options.includes("rows");
     const isJoined = isStacked || rawNames.length > 2;
     table.className = isStacked ? "stacked" : "";
     table.style.setProperty("--outputs", String(outputNames.length));
-    element.parentElement?.classList.toggle("is-long", isJoined || data.options.includes("rows"));
+    element.parentElement?.classList.toggle("is-long", isJoined || areTyped);
     const inputHeads = isJoined ? [data.isSegments ? "Input" : rawNames.join(" ")] : rawNames;
     const heads = [...inputHeads, "Target", "Output", ""].map((text) => {
       const head = document.createElement(text ? "th" : "td");
@@ -112,7 +113,7 @@ export function mount(element, store, send) {
       const output = withText("td", "", { className: hasWinner ? "contest" : "" });
       if (hasWinner) output.append(...outputNames.map((name) => withText("span", name)));
       if (isStacked) output.append(...outputNames.map(() => withText("span", "")));
-      const texts = isJoined ? [inputs.map(short).join(" ")] : inputs.map(short);
+      const texts = isJoined ? [inputs.map(short).join(areTyped ? ", " : " ")] : inputs.map(short);
       const first = data.isSegments ? [digitCell(inputs)] : texts.map((it) => withText("td", it));
       row.append(...first, targetCell(data, at, send), output, withText("td", ""));
       row.classList.toggle("held-out", role !== ROLES.train);
