@@ -146,6 +146,8 @@ def _poor_fit(run: Run, findings: Findings) -> Job[Diagnosis | None]:
     needed = yield from _needed_changes(run, standard)
     if needed is None and has_goal and not is_right:
         needed = yield from _needed_changes(run, answers)
+    if needed and has_diverged:  # Whatever else is wrong, it is large updates that overflow.
+        needed.sort(key=lambda each: each.suspect.cause not in ("rate-high", "gradients"))
     found = None if needed is None else _verdict(run, needed)
     if found and is_right:
         found = _with_words(found, "Its answers are right, but too unsure to count as learned.")

@@ -46,7 +46,7 @@ def test_every_setting_has_a_control_that_reaches_the_address(open_tab):
         select.select_option(value)
         expect(tab.page).to_have_url(re.compile(f"[#&]{key}={value}(&|$)"))
     tab.expect_text("#formula", "loss = ½ (ŷ \N{MINUS SIGN} y)²")
-    tab.press("Regenerate")
+    tab.press("New points")
     expect(tab.page).to_have_url(re.compile("sample=1"))
 
 
@@ -60,7 +60,7 @@ def test_features_test_points_the_log_axis_and_the_discrete_surface_switch(open_
     expect(tab.page.locator("#surface .point")).to_have_count(500)
     tab.page.get_by_role("checkbox", name="Log axis").check()
     expect(tab.page.locator("#curve .ytick", has_text="0.1")).to_be_visible()
-    tab.page.get_by_role("checkbox", name="Discrete").check()
+    tab.page.get_by_role("checkbox", name="Answer only").check()
     tab.page.wait_for_function("""() => {
       const canvas = document.querySelector(".surface canvas");
       const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
@@ -98,7 +98,7 @@ def test_points_are_drawn_and_erased_while_it_trains(open_tab, device):
 
 def test_ones_own_table_is_edited_grown_and_sliced(open_tab):
     tab = open_tab("data=table")
-    expect(tab.page.locator("#answers tbody tr").last).to_contain_text("guess")
+    expect(tab.page.locator("#answers td").last).to_have_accessible_name("a guess")
     tab.press("Change output of row 4")
     tab.press("Leave row 1 for the network to guess")
     tab.expect_fragment("data=table&table=?,1,1,0")
@@ -128,7 +128,7 @@ def test_a_row_a_point_or_a_typed_input_flows_to_its_answer(open_tab):
     expect(tab.page.locator("#probe-result")).to_be_visible()
     x, y, answer = map(float, re.findall(r"\d+(?:\.\d+)?", tab.text("#probe-result")))
     assert (x, y, answer) == pytest.approx((4, 1, (x + y) / 10), abs=0.35)
-    assert (tab.text("#score-name"), tab.text("#line-means")) == ("R²", "signal")
+    assert (tab.text("#score-name"), tab.text("#line-means")) == ("Training R²", "Line: signal")
 
 
 def test_a_weight_is_typed_a_unit_switched_off_and_a_layer_pasted(open_tab):
@@ -182,9 +182,9 @@ def test_a_shared_link_can_leave_out_whole_regions(open_tab):
     tab = open_tab("seed=1")
     tab.press("Share")
     tab.page.get_by_text("Embed in a page").click()
-    for region in "Header", "Settings", "Surface and table", "Loss curve":
+    for region in "Header", "Settings", "Result", "Loss curve":
         tab.page.get_by_role("checkbox", name=region).check()
     slide = open_tab(url=tab.share_link())
-    for selector in "h1", ".settings", ".results", ".studies":
+    for selector in "h1", ".data", ".settings-sheet", ".results", ".studies":
         expect(slide.page.locator(selector)).to_be_hidden()
     slide.page.wait_for_function("() => document.querySelector('#network').layout.width > 1200")

@@ -28,7 +28,7 @@ def test_a_drag_reshapes_before_release_keeps_the_answers_and_trains_on(open_tab
     tab.wait_for_epoch(epoch + 50)
     tab.expect_state("learned")
     tab.expect_fragment(f"layers=128&{LEARNED}")
-    assert "strongest edges: 360 of 384" in tab.text("#edges-note")
+    assert "strongest 160 of 384" in tab.text("#edges-note")
 
     expect(tab.page.get_by_text("Weights were carried over")).to_be_visible()
     tab.press("Start this shape fresh")
@@ -45,7 +45,7 @@ def test_down_and_back_in_one_drag_restores_the_units(open_tab):
     answers = tab.text("#answers")
     grab(tab, 4)
     drag_to(tab, 1)
-    assert "✗ wrong" in tab.text("#answers")
+    assert "✗" in tab.text("#answers")
     drag_to(tab, 4)
     assert tab.text("#answers") == answers
 

@@ -104,8 +104,11 @@ def test_nothing_overlaps_or_needs_sideways_scrolling(open_tab, layers, device):
     tab = open_tab(f"layers={layers}", **device)
     width, height = tab.page.viewport_size.values()
     assert tab.page.evaluate("document.documentElement.scrollWidth") <= width
+    tab.page.add_style_tag(content=".transport .dock { position: static }")  # It floats by design.
     boxes = tab.page.locator(
-        ":is(button, input, select, dd, #status, .stage):visible"
+        # The row of data scrolls, so it counts as one control.
+        ".screen :is(button, input, select, dd, #status, .stage, #datasets):not(#datasets *)"
+        ":visible"
     ).evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
     assert len(boxes) > 15
     assert not [pair for pair in combinations(boxes, 2) if overlap(*pair)]

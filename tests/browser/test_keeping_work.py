@@ -233,7 +233,7 @@ def test_the_tables_name_reopens_it_with_its_choices(open_tab, tmp_path):
     tab.page.locator("select[name=target]").select_option("weight")
     expect(tab.page.locator(".outline")).to_contain_text("a number")
     tab.press("Train")
-    tab.expect_text("#score-name", "R²")
+    tab.expect_text("#score-name", "Training R²")
     tab.page.reload()
     tab.expect_text("#status", re.compile("Stopped at epoch"))
     tab.press("fruit.csv")
@@ -242,7 +242,7 @@ def test_the_tables_name_reopens_it_with_its_choices(open_tab, tmp_path):
     expect(tab.page.locator(".outline")).to_contain_text("3 classes")
     expect(tab.page.locator("dialog select[name=split]")).to_have_value("50")
     tab.press("Train")
-    tab.expect_text("#score-name", "Accuracy")
+    tab.expect_text("#score-name", "Training accuracy")
 
 
 @pytest.mark.server_only

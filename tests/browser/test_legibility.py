@@ -88,7 +88,9 @@ def test_every_view_is_legible(viewer, tmp_path):
     viewer.view("Loss")
     if is_phone:
         tab.press("Settings")
-    page.evaluate("document.querySelectorAll('.sheet details').forEach((it) => (it.open = true))")
+    page.evaluate(
+        "document.querySelectorAll('.settings-sheet details').forEach((it) => (it.open = true))"
+    )
     check("all the settings", "#foreign-link")
     page.keyboard.press("Escape")
 

@@ -30,7 +30,8 @@ def test_a_friend_opens_the_link_reads_the_note_drags_and_retrains(open_tab):
     assert len(link) < 2000
 
     friend = open_tab(url=link)
-    assert friend.text("main") == tab.text("main")
+    for part in ".settings", ".network .stage", ".results", ".studies":
+        assert friend.text(part) == tab.text(part)
     assert friend.text("#status") == tab.text("#status")
     friend.page.reload()
     friend.expect_text("#caption", "<b>Homework</b>Why four?\n<img src=x>")

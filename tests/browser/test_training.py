@@ -19,7 +19,7 @@ def test_a_bare_address_learns_xor_and_says_so(open_tab):
 
     rows = [row.split("\t") for row in tab.text("#answers tbody").splitlines()]
     assert rows == [
-        [str(a), str(b), str(a ^ b), f"{output:.3f}", "✓ right"]
+        [str(a), str(b), str(a ^ b), f"{output:.3f}", "✓"]
         for (a, b), output in zip(XOR_X, run.score().outputs[:, 0], strict=True)
     ]
     first_right = run.trainer.first_right
@@ -34,7 +34,7 @@ def test_step_play_pause_reset_and_new_seed(open_tab):
     tab = open_tab("seed=3&stop=never")
     tab.expect_state("ready")
     start = tab.text("#loss")
-    assert "✗ wrong" in tab.text("#answers")
+    assert "✗" in tab.text("#answers")
     for _ in range(3):
         tab.press("Step")
     tab.expect_text("#epoch", "3")
@@ -87,7 +87,7 @@ def test_choosing_the_cloud_brings_its_points_and_its_network(open_tab):
 def test_divergence_is_explained_with_no_nan_on_screen(open_tab):
     tab = open_tab("activation=linear&rate=10&play=1")
     tab.expect_state("diverged")
-    assert "Lower the learning rate" in tab.text("#status")
+    expect(tab.status).to_contain_text("The learning rate is too high")
     assert not re.search("NaN|Infinity", tab.page.locator("body").inner_html())
     tab.choose("Learning rate", "0.1")
     tab.press("Reset")

@@ -15,7 +15,6 @@ import pytest
 from PIL import Image
 
 from playground import InputError, Network
-from playground.errors import InputError
 from playground.experiment.commands import Step, Switch
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings

@@ -3,7 +3,7 @@
 import { sizeSlider } from "controls/size-slider";
 import { find, setText, trackSize } from "draw/dom";
 
-const WIDTH = { least: 80, roomy: 118, most: 164 };
+const WIDTH = { cramped: 80, least: 118, most: 164 };
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
@@ -60,7 +60,8 @@ export function mount(element, store, send) {
     const centres = layout.centres.map((x) => (x * area.width) / layout.width);
     const pitch = centres[1] - centres[0];
     const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
-    const least = ownActivations.length > 0 ? WIDTH.roomy : WIDTH.least;
+    // A phone has no height to spare, so two sliders squeeze in side by side.
+    const least = hidden.length === 2 && ownActivations.length === 0 ? WIDTH.cramped : WIDTH.least;
     const tiers = Math.min(Math.ceil((least * rem) / pitch), Math.max(1, hidden.length));
     const width = Math.min(
       WIDTH.most * rem,
@@ -68,7 +69,7 @@ export function mount(element, store, send) {
       2 * centres[1],
       2 * (area.width - centres[hidden.length]),
     );
-    element.classList.toggle("compact", width < WIDTH.roomy * rem);
+    element.classList.toggle("compact", width < WIDTH.least * rem);
     element.style.setProperty("--tiers", String(tiers));
     element.style.setProperty("--pitch", `${pitch}px`);
     element.style.setProperty("--width", `${width}px`);

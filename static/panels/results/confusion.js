@@ -25,7 +25,7 @@ export function mount(element, store) {
   function tabulate(counts, names) {
     // Where there is no room for the names, they go by number, with a key.
     const isDense = names.length > MOST_NAMED;
-    const isNumbered = names.some((name) => name.length > (isDense ? 2 : 16 / names.length + 1));
+    const isNumbered = names.some((name) => name.length > (isDense ? 2 : 20 / names.length + 1));
     const across = names.map((name, at) => (isNumbered ? String(at + 1) : name));
     const down = across.map((name) => (isDense ? name : `Truly ${name}`));
     const numbering = names.map((name, at) => `${at + 1}: ${name}`).join(", ");
