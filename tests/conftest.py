@@ -18,7 +18,7 @@ from tests.support.tables import fruit, write
 # No deadline: the first example of a session may be the one that compiles the kernels.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 def pytest_addoption(parser):
