@@ -3,7 +3,9 @@
 Nothing here is yet known to be the cause. `diagnosis.py` finds that out by trying.
 """
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -165,9 +167,12 @@ def _activation(run: Run, good: Settings) -> Iterator[Difference]:
 
 
 def _rate(run: Run, _good: Settings) -> Iterator[Difference]:
-    rate, suited = run.settings.learning_rate, usual_rate(run.settings, run.dataset)
-    if rate == suited:
-        return
+    if (suited := usual_rate(run.settings, run.dataset)) != run.settings.learning_rate:
+        yield other_rate(run, suited)
+
+
+def other_rate(run: Run, suited: float) -> Difference:
+    rate = run.settings.learning_rate
     if rate > suited:
         sentence = f"The learning rate is too high: at {rate:g}, each update overshoots."
         suspect = Suspect("rate-high", sentence, control="rate")
@@ -175,7 +180,7 @@ def _rate(run: Run, _good: Settings) -> Iterator[Difference]:
         sentence = f"The learning rate is too low: at {rate:g}, the weights hardly move."
         suspect = Suspect("rate-low", sentence, control="rate")
     is_far = not suited / 4 < rate < 5 * suited
-    yield Difference(suspect, f"a rate of {suited:g}", {"learning_rate": suited}, is_far)
+    return Difference(suspect, f"a rate of {suited:g}", {"learning_rate": suited}, is_far)
 
 
 def _updates(run: Run, good: Settings) -> Iterator[Difference]:
@@ -221,17 +226,24 @@ def differences(run: Run, good: Settings) -> list[Difference]:
     return sorted(found, key=lambda difference: not difference.is_telling)
 
 
-def bad_luck(seed: int) -> Difference:
+def other_seed(run: Run, seed: int) -> Difference:
+    """Another seed also drops any starting weights that were typed in."""
+    if run.state.typed_start is not None:
+        sentence = "The starting weights that were typed in lead it into a trap."
+        return Difference(Suspect("weights", sentence), "random weights", {"seed": seed})
     sentence = "It had an unlucky start, and is caught in a local minimum. Other seeds learn."
     return Difference(Suspect("minimum", sentence, control="seed"), f"seed {seed}", {"seed": seed})
 
 
+def switched_off(run: Run) -> Difference:
+    """Any restart switches them on."""
+    count = f"{len(run.off)} of its {sum(run.settings.hidden)} hidden units switched off"
+    sentence = f"With {count}, the rest do not fit this data."
+    return Difference(Suspect("off", sentence, run.off), "every unit on", {})
+
+
 def own_weights(run: Run) -> Diagnosis:
     """For when its very settings do learn from a fresh start."""
-    if run.off:
-        count = f"{len(run.off)} of its {sum(run.settings.hidden)} hidden units switched off"
-        suspect = Suspect("off", f"With {count}, the rest cannot fit this data.", run.off)
-        return Diagnosis(suspect, Remedy("Restart with every unit on", {}))
     whence = {"edited": "that were typed in", "carried": "that were carried over"}
     sentence = f"The weights {whence.get(run.weights_from, 'that it has now')} have trapped it."
     if max(np.abs(each).max() for each in run.model.weights) < 0.01:
@@ -240,17 +252,22 @@ def own_weights(run: Run) -> Diagnosis:
 
 
 def contradiction(run: Run) -> Diagnosis | None:
-    if run.settings.data != "draw":
+    """Only in drawn points and typed rows can one input come twice."""
+    settings = run.settings
+    if settings.data not in ("draw", "rows") or not run.dataset.task.has_classes:
         return None
-    rows = [
-        (row.tobytes(), target.tobytes()) for row, target in zip(*run.dataset.train, strict=True)
-    ]
+    plot = run.dataset.plot
+    rows = [(x.tobytes(), y.tobytes()) for x, y in zip(plot.raw, plot.targets, strict=True)]
     latest = dict(rows)
-    agrees = [latest[row] == target for row, target in rows]
+    agrees = [latest[x] == y for x, y in rows]
     if all(agrees):
         return None
-    kept = "".join(run.settings.points[3 * at : 3 * at + 3] for at in np.flatnonzero(agrees))
-    x, y = run.dataset.plot.raw[agrees.index(False)]
-    sentence = f"The points contradict each other: {x:.3g}, {y:.3g} has two different answers."
-    remedy = Remedy("Restart with the latest answers", {"points": kept})
+    values = {"rows": ";".join(compress(settings.rows.split(";"), agrees))}
+    if settings.data == "draw":
+        values = {"points": "".join(compress(re.findall("...", settings.points), agrees))}
+    inputs = ", ".join(f"{each:.3g}" for each in plot.raw[agrees.index(False)])
+    sentence = (
+        f"The {run.dataset.row_noun} contradict each other: {inputs} has two different targets."
+    )
+    remedy = Remedy("Restart with the later targets", values)
     return Diagnosis(Suspect("contradiction", sentence), remedy, is_stuck=True)

@@ -80,7 +80,8 @@ def not_learning(run: Run) -> str:
     cause = f"At a learning rate of {rate:g} it needs more epochs, or the inputs say nothing."
     if metrics.loss > 1.1 * constant and run.curves()[0].spans().low.min() < 0.9 * metrics.loss:
         cause = f"The learning rate is too high: at {rate:g}, each update overshoots."
-    told = (it.suspect.sentence for it in causes.differences(run, Settings()) if it.is_telling)
+    telling = [each.suspect for each in causes.differences(run, Settings()) if each.is_telling]
+    told = (each.sentence for each in telling if each.cause != "rate-low")  # That needs a trial.
     cause = unscaled(run) or next(told, cause)
     return f"The network does no better than one constant answer for every row. {cause}"
 

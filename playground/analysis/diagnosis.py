@@ -56,7 +56,7 @@ def _patience(run: Run) -> int:
 
 def _other_seeds(run: Run) -> list[Difference]:
     steps = range(1, _SEEDS_TRIED + 1)
-    return [causes.bad_luck((run.settings.seed + step) % (MAX_SEED + 1)) for step in steps]
+    return [causes.other_seed(run, (run.settings.seed + step) % (MAX_SEED + 1)) for step in steps]
 
 
 def _values(run: Run, changes: Sequence[Difference]) -> Values:
@@ -71,6 +71,12 @@ def _sound_starts(run: Run) -> Iterator[list[Difference]]:
     """Sets of changes that should each make it learn."""
     usual = usual_settings(run.settings)
     changes, (second, third, *_) = causes.differences(run, usual), _other_seeds(run)
+    rate = run.settings.learning_rate
+    if run.status.halt == "diverged" and rate <= usual_rate(run.settings, run.dataset):
+        # Typed rows can be so large that even the usual rate is too high.
+        yield from ([causes.other_rate(run, float(f"{rate / 10**n:.1g}"))] for n in range(1, 7))
+    if run.state.typed_start is not None:
+        yield [each for each in changes if not {"hidden", "init"} & set(each.values)]
     yield from (changes, [*changes, second], [*changes, third])
     yield causes.differences(run, usual.changed(LARGE))
 
@@ -105,13 +111,15 @@ def _needed_changes(run: Run, standard: Standard) -> Job[list[Difference] | None
 
 
 def _verdict(run: Run, needed: list[Difference]) -> Diagnosis:
+    if run.off and not any(each.is_telling for each in needed):
+        needed = [causes.switched_off(run), *needed]
     if not needed:
         return causes.own_weights(run)
-    suspect, (first, *others) = needed[0].suspect, [each.cure for each in needed]
-    label = f"Restart with {first}"
+    suspect, (*others, last) = needed[0].suspect, [each.cure for each in needed]
+    label = f"Restart with {last}"
     if others:
-        listed = f"{', '.join(others[:-1])} and {others[-1]}" if others[1:] else others[0]
-        suspect = suspect._replace(sentence=f"{suspect.sentence} It also needs {listed}.")
+        sentence = f"{suspect.sentence} It learns with {', '.join(others)} and {last}."
+        suspect = suspect._replace(sentence=sentence)
         label = f"Restart with these {len(needed)} changes"
     return Diagnosis(suspect, Remedy(label, _values(run, needed)))
 
@@ -152,11 +160,12 @@ def _poor_fit(run: Run, findings: Findings) -> Job[Diagnosis | None]:
     if found and is_right:
         found = _with_words(found, "Its answers are right, but too unsure to count as learned.")
     elif found and outcome:
-        later = yield from answers.trial(left_alone, _LONGEST_PLATEAU, GOOD_ENOUGH)
+        later = yield from standard.trial(left_alone, _LONGEST_PLATEAU, GOOD_ENOUGH)
         if later.succeeded:
-            epoch = int(float(f"{left_alone.epoch:.1g}"))
+            epoch = int(float(f"{left_alone.epoch:.2g}"))
             found = _with_words(found, after=f"Left alone, it would need about {epoch:,} epochs.")
-        is_stuck = not later.succeeded and later.error > 0.9 * outcome.error
+        gains = later.error < 0.9 * outcome.error or answers.is_met(left_alone)
+        is_stuck = not (later.succeeded or gains)
         found = found._replace(is_stuck=is_stuck and found.suspect.cause != "rate-low")
     elif found:
         found = found._replace(is_stuck=True)

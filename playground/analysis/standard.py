@@ -32,7 +32,7 @@ GOOD_ENOUGH, CURED = 0.15, 0.08
 """The part of the way from the least error to a constant answer's that may be left."""
 TRIAL_WORK = 400_000_000
 
-_FEWEST_EPOCHS = 150
+_FEWEST_EPOCHS = 60
 _CHECKS_IN_A_ROW = 4
 _FRESH_POINTS = 1000
 
@@ -61,7 +61,7 @@ def _error(run: Run, rows: Rows) -> float:
     """The share of rows that are wrong or, for quantities, of their variance that is left."""
     metrics = metrics_of(run.score(rows), run.dataset.spread(rows))
     if not (run.dataset.task.has_classes or metrics.spread):
-        return metrics.loss / max(1e-9, float(np.square(rows.targets).mean()))
+        return metrics.loss / max(1e-9, float(np.square(rows.targets, dtype=np.float64).mean()))
     return 1 - run.dataset.task.score(metrics)
 
 

@@ -226,7 +226,8 @@ class TypedRows(TruthTable):
             return plot, MULTICLASS
         # Textbooks often write no and yes as 0.01 and 0.99, or as 0.1 and 0.9.
         inside = np.minimum(targets - ends[0], ends[1] - targets)
-        return plot, BINARY if ((inside >= 0) & (inside < 0.101)).all() else REGRESSION
+        has_both = np.ptp(targets) > 0.5 and 0 < inside.max() < 0.101 and np.ptp(inside) < 1e-6
+        return plot, BINARY if has_both or not inside.any() else REGRESSION
 
     @property
     def has_surface(self) -> bool:

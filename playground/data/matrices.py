@@ -29,13 +29,15 @@ def read_numbers(text: str, expected: int | None = None) -> list[float]:
     if grouped := next((it for it in words if re.fullmatch(r"-?[1-9]\d{0,2}(,000)+", it)), None):
         raise InputError(f"Write {grouped} with no comma, which could also be a decimal mark.")
     could_be_decimal = all(re.fullmatch(r"[^,]*|[-+]?\d+,\d+(e[-+]?\d+)?", it) for it in words)
+    if re.search(r",\s", text):  # Such commas part numbers, so each number needs one of its own.
+        could_be_decimal &= all("," in word for word in words)
     if expected is None:
         is_decimal = (len(words) > 1 and "." not in text) or bool(re.search(r",0\d", text))
     else:
         is_decimal = len(words) == expected
     if could_be_decimal and is_decimal:
         cells = [word.replace(",", ".") for word in words]
-    return [_number("numbers", cell) for cell in cells]
+    return [_number(cell) for cell in cells]
 
 
 def write_matrix(array: Floats) -> str:
@@ -61,11 +63,12 @@ def read_matrix(name: str, text: str, shape: tuple[int, ...]) -> Floats:
             lines = [line.replace(",", ".") for line in lines]
     if not text.strip():
         raise InputError(f"The {name} are missing: type or paste {math.prod(shape)} of them.")
-    if math.prod(shape) == max(shape):  # One row or column, whose commas may be decimal marks.
+    is_typed_list = "[" not in text and "\n" not in text.strip()
+    if is_typed_list and math.prod(shape) == max(shape):  # Its commas may be decimal marks.
         with suppress(InputError, ValueError):
             return np.array(read_numbers(text, max(shape)), np.float32).reshape(shape)
     rows = [cells for line in lines if (cells := re.findall(r"[^\s,;]+", line))]
-    numbers = [[_number(name, cell) for cell in row] for row in rows]
+    numbers = [[_number(cell) for cell in row] for row in rows]
     if len({len(row) for row in rows}) > 1:
         raise InputError(f"The rows of the {name} are not all of one length.")
     array = np.array(numbers, np.float32).reshape(len(rows), -1 if rows else 0)
@@ -76,10 +79,8 @@ def read_matrix(name: str, text: str, shape: tuple[int, ...]) -> Floats:
     raise InputError(f"The {name} have shape {array.shape}, but this layer needs {shape}.{hint}")
 
 
-def _number(name: str, cell: str) -> float:
-    try:
+def _number(cell: str) -> float:
+    with suppress(ValueError):
         if abs(value := float(cell)) < 1e30:
             return value
-    except ValueError:
-        pass
-    raise refusal(f"One of the {name}", cell, "a number below 1e30")
+    raise refusal("A value", cell, "a number, such as 0.5 or -2, with at most 30 digits")

@@ -149,13 +149,13 @@ def _set(run: Run, values: Mapping[str, Any], label: str = "") -> Effect:
 
 
 class Restart(Command):
-    """Take on these settings, and train from the seed's weights. This is how a remedy is taken."""
+    """Take a remedy: these settings, a Reset, and Play."""
 
     values: dict[str, Any]
 
     def apply(self, run: Run) -> Effect:
         _set(run, self.values)
-        run.restart(run.settings, run.chosen, playing=True)
+        run.restart(run.settings, run.chosen, playing=True, typed=True)
         return Effect("the remedy", trains=True)
 
 
@@ -392,6 +392,7 @@ class TypeRows(Command):
 
     def apply(self, run: Run) -> Effect:
         _check_data(run, "rows", self.type)
+        typed.check_commas(self.text)
         return _set(run, {"rows": typed.tidy_rows(self.text)})
 
 

@@ -300,7 +300,7 @@ class Run:
         changed, status = settings.differences(self.settings), self.status
         if dataset.features != self.dataset.features:
             self.admit(assembly.sizes_of(settings, dataset))
-            model = transfer.carry_inputs(self.model, self.dataset, dataset)
+            model = transfer.carry_inputs(self.model, self.dataset, dataset, self.hyper)
             self.use_model(model, "carried", self.off)
         moves_rows = any(Settings.declared()[name].on_change == "rows" for name in changed)
         if moves_rows or ("output" in changed and dataset is not self.dataset):

@@ -24,13 +24,23 @@ class Change(NamedTuple):
     """How much work may go into steadying it afterwards: see `refit.steady`."""
 
 
-def carry_inputs(model: Model, old: Dataset, new: Dataset) -> Model:
+def carry_inputs(model: Model, old: Dataset, new: Dataset, hyper: Hyperparameters) -> Model:
     """A new input feature starts with weights of zero. The others make up for one that goes."""
     corners = np.array([[-1, -1], [1, 1]], np.float32)
     raw = new.plot.raw[:_SAMPLE_ROWS] if len(new.plot.raw) else corners
     sources = [old.features.index(name) if name in old.features else None for name in new.features]
     with np.errstate(all="ignore"):
-        return reshape.change_inputs(model, sources, old.inputs_at(raw), new.inputs_at(raw))
+        result = reshape.change_inputs(model, sources, old.inputs_at(raw), new.inputs_at(raw))
+    if not hyper.learns_biases:
+        result.biases[0][:] = model.biases[0]
+    return result
+
+
+def _keep_biases(new: Model, old: Model, layer: int) -> None:
+    """Refitting has moved them, and training could never move fixed ones back."""
+    later = len(old.biases) - layer - (0 if len(new.biases) > len(old.biases) else 1)
+    for at in *range(layer), *range(-later, 0):
+        new.biases[at][:] = old.biases[at]
 
 
 def carry_over(
@@ -52,6 +62,8 @@ def carry_over(
         return None
     if not np.isfinite(result.memory.parameters).all():
         return None
+    if not hyper.learns_biases:
+        _keep_biases(result, model, change.layer)
     if change.effort == 0 or len(rows.inputs) == 0:
         return result
     return refit.steady(result, rows, hyper, epoch, change.effort)

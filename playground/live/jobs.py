@@ -81,6 +81,12 @@ class Jobs:
         self._findings = Findings()
         self._since, self._wait = run.epoch, FIRST_LOOK
 
+    def look_again(self, run: Run) -> None:
+        """An earlier run is back, and may be as stuck as when it was left."""
+        self.forget_diagnosis(run)
+        if not run.own_data:
+            self._since = max(0, run.epoch - FIRST_LOOK)
+
     def forget_columns(self) -> None:
         """The old table's column names must not reach a room along with the new data."""
         self._importance = _RepeatedJob(self._now)
@@ -106,7 +112,8 @@ class Jobs:
         """Start whatever is due. 0 if there is work, and None if none is in sight."""
         run = history.run
         is_own, halt = isinstance(run.dataset, OwnData), run.status.halt
-        has_ended = halt in ("diverged", "stuck", "epoch")
+        is_long_enough = is_own or run.epoch >= FIRST_LOOK // 2
+        has_ended = halt in ("diverged", "stuck") or (halt == "epoch" and is_long_enough)
         is_due = has_ended and not self._has_seen_end
         # One's own data is judged by the result, so a set number of epochs is first let run out.
         if not (is_own and isinstance(run.settings.stop, int) and run.status.stop_from is not None):

@@ -106,7 +106,7 @@ class Player:
     def show_after(self, move: Callable[[], None]) -> None:
         """Call one of the history's methods that puts another moment or run on screen."""
         self._host.offload(move)
-        self.jobs.forget_diagnosis(self.run)
+        self.jobs.look_again(self.run)
         self.pacer.stop_catching_up()
         self._refresh()
 

@@ -76,8 +76,17 @@ GLOSSARY = [
     ),
     Term("Loss", "One number that says how wrong the network is. It is 0 if all is perfect."),
     Term("Momentum", "An optimiser that gathers speed while the gradient keeps its direction."),
+    Term(
+        "Network",
+        "The squares and lines: one calculation with many adjustable numbers. Nobody gives it the "
+        "rule. It guesses, and then corrects its mistakes.",
+    ),
     Term("Optimiser", "The rule that turns gradients into changes of the weights."),
-    Term("Output", "The number that comes out. The last unit's output is the network's answer."),
+    Term(
+        "Output",
+        "The number that comes out. The last unit's output is the network's answer. Where the "
+        "answer must be 0 or 1, an output above 0.5 counts as 1.",
+    ),
     Term(
         "Overfitting",
         "Learning the training rows by heart, noise and all, and so doing worse on new rows.",

@@ -33,11 +33,13 @@ def _on_edges(curves: NDArray[np.float64], box: Floats, taken: list[Floats]) -> 
     """Each goes where its edge is farthest from the others, so that it is clear whose it is."""
     gaps = np.abs(curves[:, None, :, 1] - curves[None, :, :, 1])
     gaps[np.diag_indices(len(curves))] = np.inf
-    appeal = np.minimum(gaps.min(axis=1), 2 * box[1]) - 0.1 * box[1] * np.abs(_ALONG - 0.5)
+    clearance = gaps.min(axis=1)
+    appeal = np.minimum(clearance, 2 * box[1]) - 0.1 * box[1] * np.abs(_ALONG - 0.5)
     placed: list[Floats] = []
-    for curve, own in zip(curves, appeal, strict=True):
+    for curve, own, clear in zip(curves, appeal, clearance, strict=True):
         is_free = (np.abs(curve[:, None] - [*taken, *placed]) >= box).any(axis=2).all(axis=1)
         is_free &= np.abs(curve[:, :1] - curve[[0, -1], 0]).min(axis=1) >= 0.3 * box[0]
+        is_free &= clear >= 0.5 * box[1]
         if not is_free.any():
             return None
         placed.append(curve[np.where(is_free, own, -np.inf).argmax()])

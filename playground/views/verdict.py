@@ -94,6 +94,13 @@ def _all_answers(run: Run) -> str:
     return f"All {count:,} training {run.dataset.row_noun}"
 
 
+def _is_only_unsure(run: Run) -> bool:
+    """Its accuracy reads 100%, so people may wonder why it goes on."""
+    waits = run.settings.stop == "learned" and isinstance(run.dataset, TruthTable)
+    metrics = run.training_metrics() if waits and run.dataset.task.has_classes else None
+    return bool(metrics and run.trainer.first_right and metrics.right == metrics.rows)
+
+
 def milestone(run: Run) -> str:
     epoch = run.trainer.first_right
     if epoch is None or not run.dataset.has_rows or run.dataset.task is REGRESSION:
@@ -141,6 +148,8 @@ def verdict(run: Run) -> tuple[str, str]:
         return "training", "Training goes on when you let go"
     if status.playing and status.stop_from is None:
         return "training", "Training on until you pause"
+    if status.playing and _is_only_unsure(run):
+        return "training", "Every answer is right. Getting surer…"
     if status.playing:
         return "training", f"Learning {subject}…"
     if run.trainer.started:

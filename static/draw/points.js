@@ -29,7 +29,12 @@ export function placeRows({ raw, roles, targets, labels, axes, rest }, output) {
  * @param {number} side The map's, in pixels.
  * @returns {import("plotly.js").Data}
  */
-export function pointsTrace({ task, rest, isTruthTable, outputRange }, rows, theme, side) {
+export function pointsTrace(
+  { task, rest, isTruthTable, outputRange, outputNames },
+  rows,
+  theme,
+  side,
+) {
   /** @param {(typeof rows)[0]} row */
   const colour = ({ role, target, label }) => {
     if (role === ROLES.unknown) return theme.muted;
@@ -40,7 +45,9 @@ export function pointsTrace({ task, rest, isTruthTable, outputRange }, rows, the
   const rim = task === "regression" && rest.length > 1 ? `${theme.muted}66` : theme.paper;
   /** @param {number} target Only a few characters fit in a disc. */
   const textOf = (target) =>
-    [String(Number(target.toPrecision(2)))].find((it) => it.length < 4) ?? "";
+    [task === "multiclass" ? outputNames[target] : String(Number(target.toPrecision(3)))].find(
+      (it) => it.length < 4,
+    ) ?? "";
   const zoom = Math.sqrt(side / 240);
   const small = (rows.length > 400 ? 5.5 : 7) * zoom;
   return {

@@ -4,7 +4,7 @@ from playground.data.builtin import editable
 from playground.data.dataset import TruthTable
 from playground.experiment.commands import Play, Set
 from playground.packing import unpack
-from tests.support.examples import go_on, play, run_at
+from tests.support.examples import go_on
 from tests.support.host import player_at
 
 _CLASH = ""
@@ -19,7 +19,7 @@ TROUBLED = {
         "data=xor-cloud&activation=linear",
     ],
     "few-units": ["layers=1", "data=circle&layers=1", "data=xor-cloud&layers=1"],
-    "minimum": ["layers=2"],
+    "minimum": ["layers=2&seed=1"],
     "dead": ["activation=relu&bias=-3", "data=xor-cloud&activation=relu&bias=-20"],
     "vanishing": ["data=circle&activation=sigmoid&layers=4,4,4", "bias=20"],
     "symmetry": ["init=zeros", "data=circle&init=zeros"],
@@ -29,7 +29,10 @@ TROUBLED = {
     "dropout": ["data=circle&dropout=0.5"],
     "inputs": ["data=circle&features=x"],
     "overfitting": ["data=circle&noise=40&samples=100&layers=24,24&activation=relu&optimizer=adam"],
-    "contradiction": [f"data=draw&points={_CLASH}&stop=learned"],
+    "contradiction": [
+        f"data=draw&points={_CLASH}&stop=learned",
+        "data=rows&rows=1,1:0;0,1:0;1,1:1",
+    ],
 }
 HEALTHY = [
     "layers=8",
@@ -45,20 +48,6 @@ HEALTHY = [
     "layers=4&activation=sigmoid",
     "layers=3&activation=sigmoid&fuzzy=1&init=0..1&bias=random&loss=squared&gradients=sum",
 ]
-
-
-def troubled_addresses(cause, each):
-    for address in TROUBLED[cause]:
-        seeds = range(1000)
-        if (
-            cause == "minimum"
-        ):  # Known by the outcome: the shape can learn it, but this start never does.
-            seeds = (
-                seed
-                for seed in seeds
-                if not play(run_at(f"{address}&seed={seed}"), 60_000).status.halt
-            )
-        yield from (f"{address}&seed={seed}" for seed, _ in zip(seeds, range(each), strict=False))
 
 
 def playing(address):

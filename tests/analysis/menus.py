@@ -15,7 +15,7 @@ from playground.data.builtin.catalogue import DATASETS
 from playground.data.dataset import TruthTable
 from playground.errors import InputError
 from playground.experiment.assembly import dataset_of
-from playground.experiment.presets import usual, usual_rate
+from playground.experiment.presets import usual
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 
@@ -158,6 +158,21 @@ def _reach(values, share=0.5):
     return course(run, int(share * horizon(run)))[-4:].mean()
 
 
+def _fits_its_sentence(cause, run):
+    """What the sentence says of the network has to be so."""
+    hidden, names = run.settings.hidden, set(run.settings.activations)
+    preset = usual(Settings, {"data": run.settings.data}).hidden
+    is_narrow = bool(hidden) and (min(hidden) < max(preset, default=0) or sum(hidden) < sum(preset))
+    return {
+        "line": names <= {"linear"},
+        "few-units": is_narrow,
+        "layers": sum(hidden) > sum(preset),
+        "dead": "relu" in names,
+        "vanishing": len(hidden) > 2 or bool(names & {"sigmoid", "tanh"}),
+        "symmetry": run.settings.init == "zeros",
+    }.get(cause, True)
+
+
 def is_true(cause, values, end):
     if cause == "minimum":
         return any(_reach(values | {"seed": seed}, 1) > max(0.85, end + 0.15) for seed in range(8))
@@ -165,10 +180,8 @@ def is_true(cause, values, end):
         run = run_with(values)
         return course(run, horizon(run))[-1] > progress(run, _fresh(run.settings)) + 0.15
     run, dice = run_with(values), random.Random(0)
-    if cause.startswith("rate"):
-        is_high = run.settings.learning_rate > usual_rate(run.settings, run.dataset)
-        if is_high != (cause == "rate-high"):
-            return False
+    if not _fits_its_sentence(cause, run):
+        return False
     fixed = {*DATA_MENUS, "seed", "data_seed", "stop"}
     for names in map(str.split, BLAMED.get(cause, [])):
         others = [name for name in values if name not in {*names, *fixed}]
@@ -176,6 +189,11 @@ def is_true(cause, values, end):
         contexts = [others, [], *(dice.sample(others, len(others) // 2) for _ in range(4))]
         for context in contexts if own else ():
             without = {name: values[name] for name in (*context, *fixed) if name in values}
-            if (better := _reach(without)) > 0.15 and better - _reach(without | own) > 0.15:
+            cures = [without]
+            if cause.startswith("rate"):  # It must help to move the rate the way that it is told.
+                factors = (0.3, 0.1, 0.01, 0.001) if cause == "rate-high" else (3, 10, 100)
+                cures = [without | {"learning_rate": own["learning_rate"] * it} for it in factors]
+            harmed = _reach(without | own)
+            if any(_reach(cure) - harmed > 0.15 for cure in cures):
                 return True
     return False

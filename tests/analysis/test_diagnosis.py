@@ -1,8 +1,10 @@
 """One seed of each case. tests/benchmarks/diagnosis.py tries a thousand random ones."""
 
+import re
+
 import pytest
 
-from playground.experiment.commands import Play, Reset, Set, Switch
+from playground.experiment.commands import Play, Reset, Set, Switch, Write
 from playground.experiment.history import Budget, History
 from playground.formats.snapshot import restore, snapshot
 from playground.live.player import Player
@@ -12,7 +14,6 @@ from tests.analysis.cases import (
     playing,
     progress,
     remedy_works,
-    troubled_addresses,
     watch,
 )
 from tests.support.examples import go_on
@@ -20,9 +21,20 @@ from tests.support.examples import go_on
 
 @pytest.mark.parametrize("cause", TROUBLED)
 def test_a_known_fault_is_named_and_its_remedy_works(cause):
-    player = playing(next(troubled_addresses(cause, 1)))
-    assert watch(player)["cause"] == cause
-    assert remedy_works(player, cause)
+    for address in TROUBLED[cause]:
+        player = playing(address)
+        assert watch(player)["cause"] == cause, address
+        assert remedy_works(player, cause), address
+
+
+def test_undoing_a_remedy_brings_the_diagnosis_back():
+    player = playing("rate=0.001")
+    assert watch(player)
+    player.take_remedy()
+    player.show_after(player.history.undo)
+    while player.work() == 0:
+        pass
+    assert progress(player)["hint"]["cause"] == "rate-low"
 
 
 @pytest.mark.parametrize("address", HEALTHY[::2] + HEALTHY[-1:])
@@ -31,7 +43,7 @@ def test_plateaus_and_noise_floors_raise_no_alarm(address):
 
 
 @pytest.mark.parametrize(
-    ("more", "cause"), [("&init=zeros", "symmetry"), ("&l2=0.01", "penalty"), ("", "activation")]
+    ("more", "cause"), [("&init=zeros", "symmetry"), ("&l2=0.01", "penalty"), ("", "rate-low")]
 )
 def test_a_slow_textbook_network_is_explained_too(more, cause):
     player = playing(f"layers=2&activation=sigmoid&loss=squared&rate=0.1{more}")
@@ -63,6 +75,29 @@ def test_a_remedy_works_after_the_weights_have_decayed():
     assert watch(player)["cause"] == "weights"
     assert "shrunk" in progress(player)["message"]
     assert remedy_works(player, "weights")
+
+
+def test_a_remedy_keeps_typed_starting_weights_that_are_not_at_fault():
+    player = playing("data=and&biases=fixed&rate=0.0001&stop=right")
+    player.apply(Write(layer=0, unit=0, value="-1.5"))
+    assert watch(player)["remedy"] == "Restart with a rate of 1"
+    player.take_remedy()
+    assert go_on(player.run, 100).status.halt == "goal"
+    assert player.run.model.biases[0].tolist() == [-1.5]
+
+
+def test_large_typed_rows_that_diverge_are_offered_a_lower_rate():
+    player = playing("data=rows&rows=10,20:30;40,50:90;5,5:10&layers=")
+    assert watch(player)["cause"] == "rate-high"
+    assert remedy_works(player, "rate-high")
+
+
+@pytest.mark.parametrize("address", ["data=digits&rate=0.003", "rate=0.003"])
+def test_the_epochs_that_it_would_need_are_the_real_ones(address):
+    player = playing(address)
+    watch(player)
+    said = re.search(r"about ([\d,]+) epochs", progress(player)["message"])[1].replace(",", "")
+    assert go_on(player.run, 100_000).epoch == pytest.approx(int(said), rel=0.05)
 
 
 def test_units_that_are_switched_off_are_named():

@@ -45,7 +45,7 @@ def examine(seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=100_000, help="the first combination's seed")
+    parser.add_argument("--first", type=int, default=200_000, help="the first combination's seed")
     parser.add_argument("--count", type=int, default=1000)
     options, report = parser.parse_args(), Report()
     with ProcessPoolExecutor() as pool:

@@ -26,7 +26,7 @@ def test_the_opening_gives_a_goal_and_then_invites_the_next_thing(open_tab):
     expect(tab.page.locator(".column-names span")).to_have_text(
         ["Inputs", "Hidden layer", "Output"]
     )
-    tab.press("drag the slider to 1 unit")
+    tab.press("Drag the slider")
     tab.expect_state("stuck")
     expect(tab.status).to_contain_text("too few units")
     expect(tab.page.locator("#invitation")).to_be_hidden()

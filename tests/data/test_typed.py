@@ -24,6 +24,7 @@ from tests.support.examples import run_at
         ("0,5 1", None, [0.5, 1]),
         ("0,5, 0,2", None, [0.5, 0.2]),
         ("0,05", None, [0.05]),
+        ("1, 0,1", None, [1, 0, 1]),
         ("0,1,1", None, [0, 1, 1]),
         ("1,0.5", None, [1, 0.5]),
         ("1e-3, .5", None, [0.001, 0.5]),
@@ -44,6 +45,7 @@ def test_typed_numbers_are_read(text, expected, numbers):
         ("1 : yes", "'yes'"),
         ("1 : nan", "'nan'"),
         ("1,000 : 1", "Write 1,000 with no comma"),
+        ("0,5 : 0,2", "0,5 could be one number or two"),
         ("1:1;" * 33, "There are 33 rows"),
     ],
 )
@@ -82,6 +84,7 @@ def test_any_text_is_read_the_same_again_or_refused(text):
         ("1:0.01,0.99", "binary"),
         ("1:0,1;2:1,0", "multiclass"),
         ("1:0.5", "regression"),
+        ("0:0.02;1:0.05;2:0.08", "regression"),
         ("1:-1;2:1", "regression"),
         ("1:-1;2:1&output=tanh", "binary"),
     ],
@@ -90,9 +93,24 @@ def test_the_targets_decide_the_task(rows, task):
     assert run_at(f"data=rows&rows={rows}").dataset.task.name == task
 
 
+@pytest.mark.parametrize(
+    "text", ["0,5;0,2:1", "0,5 0,2 : 1", "0.5,0.2:1", "\ufeff0.5\t0.2 = 1\r\n\r\n"]
+)
+def test_a_row_is_the_same_however_it_is_typed(text):
+    run = run_at("data=rows")
+    TypeRows(text=text).apply(run)
+    assert run.settings.rows == "0.5,0.2:1"
+
+
 def test_an_empty_weight_or_layer_is_asked_for_in_plain_words():
     with pytest.raises(InputError, match="A weight is one number"):
         Write(layer=0, unit=0, source=0, value=" ").apply(run_at())
     with pytest.raises(InputError, match="The weights are missing: type or paste 8"):
         read_matrix("weights", "", (2, 4))
     assert read_matrix("biases", "0,5", (1,)).tolist() == [0.5]
+
+
+@pytest.mark.parametrize("text", ["[[1,2],[3,4]]", "1,2\n3,4"])
+def test_a_pasted_matrix_of_the_wrong_shape_is_not_taken_for_decimals(text):
+    with pytest.raises(InputError, match=r"shape \(2, 2\)"):
+        read_matrix("weights", text, (2, 1))

@@ -161,3 +161,7 @@ def test_fixed_biases_stay_as_they_are_even_when_the_rows_are_scaled(optimizer):
     net.train(x, x[:, 0] * 3, epochs=20)
     assert not np.allclose(net.weights[0], before)
     assert np.concatenate(net.biases).tolist() == pytest.approx([0.25] * 4)
+    net.add_layer(3)
+    net.resize_layer(0, 2)
+    net.remove_layer(1)
+    assert np.concatenate(net.biases).tolist() == pytest.approx([0.25] * 3)

@@ -36,11 +36,30 @@ def _read_row(number: int, line: str) -> tuple[list[float], list[float]]:
     return inputs, targets
 
 
+def _rows_on(line: str) -> list[str]:
+    """Semicolons part several rows, as in an address. Within one row they part its numbers."""
+    return line.split(";") if len(_DIVIDER.findall(line)) > 1 else [line]
+
+
+def check_commas(text: str) -> None:
+    """A person may mean a half by 0,5, though an address always means two numbers."""
+    sides = [side.strip() for side in re.split(rf"{_DIVIDER.pattern}|\n", text)]
+    pairs = [each for each in sides if re.fullmatch(r"-?\d+,\d+", each)]
+    doubtful = [each for each in pairs if not re.fullmatch(r"-?[01],[01]|.*,0\d+", each)]
+    is_clear = "." in text or any(re.search(r",\s|,.*,", each) for each in sides)
+    if doubtful and not is_clear:
+        first = doubtful[0]
+        raise InputError(
+            f"{first} could be one number or two. Write {first.replace(',', '.')} for one, or "
+            f"put a space after the comma for two."
+        )
+
+
 def read_rows(text: str) -> tuple[Floats, Floats]:
-    """The inputs and the targets. A row ends with its line, or at a semicolon."""
+    """The inputs and the targets. A row ends with its line."""
     if len(text) > 3 * MAX_LENGTH:
         raise InputError(f"The rows are too long: the limit is {MAX_LENGTH:,} characters.")
-    lines = [line for line in re.split(r"[\r\n;]", text) if line.strip()]
+    lines = [row for line in text.splitlines() for row in _rows_on(line) if row.strip()]
     if not 1 <= len(lines) <= MAX_ROWS:
         raise InputError(f"There are {len(lines)} rows, but there must be from 1 to {MAX_ROWS}.")
     rows = [_read_row(number, line) for number, line in enumerate(lines, 1)]

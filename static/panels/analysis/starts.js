@@ -88,7 +88,12 @@ function fan({ needed, curves, sampled, epochs }, theme) {
       .map((seed) => `M${points(seed).join("L")}`)
       .join("");
   return {
-    extent: [epochs, Number((1.3 * typical).toPrecision(1))],
+    extent: [
+      needed.includes(0)
+        ? epochs
+        : Math.min(epochs, 2 ** Math.ceil(Math.log2(Math.max(8, ...needed)))),
+      Number((1.3 * typical).toPrecision(1)),
+    ],
     shapes: [stroke(lines(false), theme.classes[0], 0.6), stroke(lines(true), theme.positive, 0.6)],
     resultAt(x, y) {
       const at = Math.max(

@@ -45,6 +45,7 @@ export function mount(element, store) {
         hints === "off" ||
         shown.lineMeans ||
         shown.edges ||
+        shown.numbers ||
         hasNote
       );
       const due = callouts.filter((each) => isWanted && !each.hidden);

@@ -88,7 +88,7 @@ export function mount(element, store) {
   store.watch(["placed", "study"], ({ placed: { columns, isCurved }, study }) => {
     const [layer = 0, index = -1, source = null] = study.place ?? [];
     const [from, to] = [columns[layer]?.[source ?? -1], columns[layer + 1]?.[index]];
-    const outline = to ? unitPath(to, to.ring + 3) : "";
+    const outline = to ? unitPath(to, to.ring + 1.5) : "";
     subject.classList.toggle("line", Boolean(from));
     trace(subject, from && to ? edgePath({ from, to, curved: isCurved }) : outline);
   });

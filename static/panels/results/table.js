@@ -17,7 +17,11 @@ const GRADES = [
 ];
 
 /** @param {number} value */
-const short = (value) => String(Number(value.toPrecision(4))).replace("-", "−");
+const short = (value) =>
+  (Math.abs(value) < 1e7 ? String(Number(value.toPrecision(5))) : value.toExponential(2)).replace(
+    "-",
+    "−",
+  );
 
 /**
  * @param {Float32Array} array
@@ -87,7 +91,8 @@ export function mount(element, store, send) {
     const isStacked = outputNames.length > 1 && !hasWinner;
     const areTyped = data.options.includes("rows");
     const isJoined = isStacked || rawNames.length > 2;
-    table.className = isStacked ? "stacked" : "";
+    table.classList.toggle("stacked", isStacked);
+    table.classList.toggle("typed", areTyped);
     table.style.setProperty("--outputs", String(outputNames.length));
     element.parentElement?.classList.toggle("is-long", isJoined || areTyped);
     const inputHeads = isJoined ? [data.isSegments ? "Input" : rawNames.join(" ")] : rawNames;
@@ -143,8 +148,7 @@ export function mount(element, store, send) {
       } else {
         const digits = values.length > 1 ? 2 : 3;
         /** @param {number} value */
-        const fixed = (value) =>
-          Math.abs(value) < 100 ? value.toFixed(digits) : value.toExponential(0);
+        const fixed = (value) => (Math.abs(value) < 10 ? value.toFixed(digits) : short(value));
         values.forEach((value, unit) => {
           setText(output.children[unit] ?? output, fixed(value).replaceAll("-", "−"));
         });
