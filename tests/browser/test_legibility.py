@@ -96,9 +96,6 @@ def test_every_view_is_legible(viewer, tmp_path):
 
     viewer.go("layers=3&numbers=1&l1=1&rate=10&init=zeros&biases=0&speed=max&play=1", "2,3,1")
     check("a diagnosis, and numbers", "#remedy")
-    if is_phone:
-        page.get_by_role("button", name="Got it").click()
-        page.get_by_role("button", name="Got it").click()
     tab.press("Fill the screen with the network")
     check("the network, large", ".filling .printed .bias")
     page.keyboard.press("Escape")

@@ -89,7 +89,7 @@ def test_a_panel_fills_the_screen_and_prints_the_networks_own_numbers(open_tab):
     numbers = tab.page.locator(".network .printed span")
     expect(numbers).to_have_text(["0.00"] * 6 + ["0.10"] * 3)
     tab.press("Fill the screen with the network")
-    tab.page.wait_for_function("document.querySelector('#network svg').clientWidth > 1200")
+    tab.page.wait_for_function("() => document.querySelector('#network svg').clientWidth > 1200")
     assert is_in_sight(tab, "#play")
     tab.page.keyboard.press("Escape")
     expect(tab.page.locator(".results")).to_be_visible()
