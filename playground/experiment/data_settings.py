@@ -8,7 +8,14 @@ from playground.data.builtin import editable, typed
 from playground.data.builtin.catalogue import DATA_CHOICES
 from playground.data.features import FEATURES
 from playground.errors import either
-from playground.experiment.declaration import AS_TYPED, SPLIT, Declared, Setting, numbers, some_of
+from playground.experiment.declaration import (
+    AS_TYPED,
+    SPLIT,
+    Declared,
+    Setting,
+    number_menu,
+    some_of,
+)
 
 MAX_SEED = 2**32 - 1
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
@@ -38,7 +45,7 @@ class DataSettings(Declared):
     bits: Annotated[
         int,
         Setting(
-            "bits", "Inputs", "How many bits go in.", "rows", numbers(3, 4, 5, 6), place="data"
+            "bits", "Inputs", "How many bits go in.", "rows", number_menu(3, 4, 5, 6), place="data"
         ),
     ] = 3
     table: Annotated[
@@ -90,7 +97,7 @@ class DataSettings(Declared):
             "Noise",
             "How far points stray from where their answer is true.",
             "rows",
-            numbers(0, 5, 10, 20, 35, 50),
+            number_menu(0, 5, 10, 20, 35, 50),
             "a number from 0 to 100",
             "data",
         ),
@@ -104,7 +111,7 @@ class DataSettings(Declared):
             "Points",
             "How many points there are in all.",
             "rows",
-            numbers(20, 50, 100, 200, 500, 1200, 2000),
+            number_menu(20, 50, 100, 200, 500, 1200, 2000),
             "a whole number from 10 to 2,000",
             "data",
         ),
@@ -117,7 +124,7 @@ class DataSettings(Declared):
             "For training",
             "The share of points that it learns from. The rest only test it.",
             "rows",
-            numbers(10, 30, 50, 70, 90, 100, template="{}%"),
+            number_menu(10, 30, 50, 70, 90, 100, template="{}%"),
             "a percentage from 1 to 100",
             "data",
         ),

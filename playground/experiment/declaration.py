@@ -29,7 +29,7 @@ def as_text(value: Any) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def numbers(*values: float, template: str = "{:,}") -> dict[Any, str]:
+def number_menu(*values: float, template: str = "{:,}") -> dict[Any, str]:
     return {value: template.format(value) for value in values}
 
 

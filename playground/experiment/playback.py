@@ -6,7 +6,7 @@ from pydantic import Field
 
 from playground.data.features import FEATURES
 from playground.errors import either
-from playground.experiment.declaration import SPLIT, Declared, Setting, numbers, some_of
+from playground.experiment.declaration import SPLIT, Declared, Setting, number_menu, some_of
 from playground.experiment.settings import Settings
 
 REGIONS = {
@@ -48,7 +48,7 @@ class Playback(Declared):
             "speed",
             "Speed",
             "How many epochs pass each second. An epoch is one pass over the training rows.",
-            offers={**numbers(1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000), "max": "max"},
+            offers={**number_menu(1, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000), "max": "max"},
             limits="max, or a number of epochs a second from 1 to a million",
         ),
     ] = 50

@@ -9,14 +9,14 @@ from pydantic import AfterValidator, Field
 
 from playground.errors import either
 from playground.experiment.data_settings import SEED_LIMITS, DataSettings, Seed
-from playground.experiment.declaration import AS_TYPED, SPLIT, Setting, as_text, numbers
+from playground.experiment.declaration import AS_TYPED, SPLIT, Setting, as_text, number_menu
 from playground.nn.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from playground.nn.initializers import INITIALIZERS
 from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
 from playground.nn.optimizers import OPTIMIZERS
 
 _Strength = Annotated[float, Field(ge=0, le=100), AS_TYPED]
-_STRENGTHS = {0: "None", **numbers(0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 1)}
+_STRENGTHS = {0: "None", **number_menu(0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 1)}
 
 
 def _activations(value: Any) -> str:
@@ -63,7 +63,7 @@ class Settings(DataSettings):
             "rate",
             "Learning rate",
             "How far each update moves the weights.",
-            offers=numbers(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.5, 1, 3, 10),
+            offers=number_menu(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.5, 1, 3, 10),
             limits="a number above 0 and at most 1000",
             place="learning",
         ),
@@ -75,7 +75,11 @@ class Settings(DataSettings):
             "batch",
             "Batch",
             "How many rows the network looks at before each update.",
-            offers={1: "1 row", **numbers(2, 10, 25, 50, template="{} rows"), "full": "All rows"},
+            offers={
+                1: "1 row",
+                **number_menu(2, 10, 25, 50, template="{} rows"),
+                "full": "All rows",
+            },
             limits="full, or a whole number from 1 to a billion",
             place="learning",
         ),
@@ -176,7 +180,7 @@ class Settings(DataSettings):
             "dropout",
             "Dropout",
             "The chance that a hidden unit is silenced for a row, while training only.",
-            offers={0: "None", **numbers(0.1, 0.2, 0.3, 0.5)},
+            offers={0: "None", **number_menu(0.1, 0.2, 0.3, 0.5)},
             limits="a number from 0 to 0.95",
             place="regularization",
         ),
@@ -213,7 +217,7 @@ class Settings(DataSettings):
             "Biases",
             "What every bias starts at.",
             "restart",
-            {**numbers(0, 0.1, 1), "random": "Like weights"},
+            {**number_menu(0, 0.1, 1), "random": "Like weights"},
             "random, or a number from -100 to 100",
             "start",
         ),
@@ -241,7 +245,7 @@ class Settings(DataSettings):
                 "learned": "When learned",
                 "right": "When all right",
                 "never": "Never",
-                **numbers(100, 200, 300, 1000, 10_000, template="At epoch {:,}"),
+                **number_menu(100, 200, 300, 1000, 10_000, template="At epoch {:,}"),
             },
             limits="right, learned, never, or an epoch from 1 to a trillion",
             place="learning",
