@@ -43,7 +43,7 @@ def scenes(tab):
 
 
 with Server("--port", "0").ready() as server, sync_playwright() as playwright:
-    page = chromium.launch(playwright).new_page(viewport={"width": 1280, "height": 680})
+    page = chromium.launch(playwright).new_page(viewport={"width": 1280, "height": 720})
     pictures, durations = [], []
     for duration in scenes(Tab(page, server.url, "stop=never")):
         expect(page.locator(".tooltip:visible")).to_have_count(0)

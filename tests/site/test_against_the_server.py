@@ -9,6 +9,7 @@ from urllib.request import urlopen
 import numpy as np
 import onnxruntime
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from playground import Network
@@ -88,7 +89,7 @@ def test_every_export_agrees_with_the_network(open_tab, tmp_path):
         download = tab.download(label)
         download.save_as(path := tmp_path / download.suggested_filename)
         files[path.suffix] = path
-    assert set(files) == {".nnp", ".onnx", ".py", ".html", ".svg", ".csv"}
+    assert set(files) == {".nnp", ".onnx", ".py", ".html", ".svg", ".png", ".csv"}
 
     inputs = np.array(XOR_X, np.float32)
     expected = pytest.approx(Network.load(files[".nnp"]).predict(inputs).ravel(), abs=1e-5)
@@ -99,6 +100,8 @@ def test_every_export_agrees_with_the_network(open_tab, tmp_path):
     assert np.ravel(runpy.run_path(files[".py"])["predict"](inputs)) == expected
     assert files[".csv"].read_text().splitlines()[-1].startswith("235,")
     assert ET.parse(files[".svg"]).getroot().tag.endswith("svg")
+    with Image.open(files[".png"]) as picture:
+        assert len(picture.getcolors(10**6)) > 500
     tab.forgive("Asked for file:")
     tab.page.goto(files[".html"].as_uri())
     tab.wait_until_drawn()
