@@ -50,5 +50,5 @@ with Server("--port", "0").ready() as server, sync_playwright() as playwright:
         pictures.append(Image.open(io.BytesIO(page.screenshot())))
         durations.append(duration)
     pictures[0].save(
-        FILM, save_all=True, append_images=pictures[1:], duration=durations, quality=60
+        FILM, save_all=True, append_images=pictures[1:], duration=durations, quality=45
     )

@@ -24,6 +24,8 @@ _SHEETS = (
     "results",
     "sharing",
     "studies",
+    "comparison",
+    "lessons",
     "tables",
     "upload",
     "how",

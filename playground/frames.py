@@ -106,13 +106,13 @@ class Answers(TypedDict, total=False):
     scores: Sequence[Texts]
     scoredOn: str
     confusion: list[list[int]]
+    parameters: int
     # For a truth table:
     outputs: Floats
     grades: Bytes  # 0 is wrong, 1 right, 2 within 0.1, and 3 unknown.
     winners: Bytes
     # For one's own rows:
     losses: str
-    parameters: int
     chosen: str
     byClass: Sequence[Texts]  # Each class's name, recall and precision.
     actual: Floats
@@ -197,9 +197,43 @@ class Levels(TypedDict, total=False):
     testScale: list[float]
 
 
+class Spans(TypedDict):
+    epoch: int
+    width: int
+
+
 class PackedCurve(Levels):
     epoch: int
     firstRight: int | None
+    validation: NotRequired[Floats]
+    validationSpans: NotRequired[Spans]  # It may go on past the other curves.
+    best: NotRequired[int]
+
+
+class Contender(Surface):
+    """How one of the compared runs is doing."""
+
+    status: str
+    scores: Sequence[Texts]
+
+
+class ContenderName(TypedDict):
+    name: str
+    remark: str  # What else differs to suit it, or why it cannot train.
+    canTrain: bool
+    points: Counts  # Three numbers for each: across and down, out of 255, and its class.
+
+
+class Compared(TypedDict, total=False):
+    key: str
+    label: str
+    heads: Texts
+    outputRange: tuple[float, float]
+    contenders: list[ContenderName]
+
+
+class Comparison(TypedDict, total=False):
+    packets: Bytes  # For each contender that trains: `contender 0`, `curve 0`, and so on.
 
 
 class Equation(TypedDict):
@@ -314,13 +348,124 @@ class Upload(UploadDetails):
     received: int
 
 
+class Element(TypedDict):
+    tag: str
+    attributes: dict[str, str]
+    children: list["str | Element"]
+
+
+Prose: TypeAlias = list[str | Element]
+
+
 class CaptionText(TypedDict):
     title: str
     note: str
 
 
+class Caption(CaptionText):
+    prose: Prose
+
+
+class LessonPlace(TypedDict):
+    step: int  # Steps count from 0.
+    done: Counts
+    answers: Sequence[tuple[int, int]]  # A step, and the choice that was made there.
+
+
+class LessonStep(TypedDict):
+    title: str
+    text: Prose
+    choices: list[Prose]
+    right: Counts
+    hint: Prose
+    waitsFor: Texts
+    then: Prose  # It is shown once the step is done.
+    pointsAt: Texts
+    setup: str  # In words.
+    rules: Texts  # For a challenge.
+
+
+class Lesson(TypedDict, total=False):
+    id: str
+    title: str
+    count: int
+    step: LessonStep
+    place: LessonPlace
+    met: Sequence[bool]  # For each of `waitsFor`.
+    isFresh: bool  # Nothing has been done in it yet, so the page may bring back earlier progress.
+    hasSetup: bool
+    hasChallenge: bool
+    locked: Texts  # The controls that a challenge has fixed.
+    next: str  # The name of the course's next lesson.
+
+
+class Standing(TypedDict, total=False):
+    """How the network on screen would be marked."""
+
+    parameters: int
+    isOverLimit: bool
+    score: str
+    passed: bool
+    reason: str
+
+
+class HandIn(TypedDict):
+    name: str
+    url: str  # Empty if the network is too large for a link.
+    promise: str
+    verdict: str
+    passed: bool
+
+
+class Arrivals(TypedDict):
+    """Hand-ins from a room that the presenter's page has yet to keep."""
+
+    handIns: Sequence[tuple[str, str, str]]  # Each one's id, its lesson's id, and base64.
+
+
+class MarkRow(TypedDict):
+    id: int
+    rank: int | None
+    name: str
+    source: str
+    passed: bool
+    score: str
+    parameters: int | None
+    reason: str
+    canShow: bool
+
+
+class Marks(TypedDict):
+    lesson: str
+    files: int  # How many of the page's files it has been given.
+    summary: str
+    isBusy: bool
+    scoreName: str
+    outputRange: tuple[float, float]
+    rows: list[MarkRow]
+    packets: Bytes  # A `Surface` for each row that has one: `surface 0`, and so on, by its id.
+
+
+class Draft(TypedDict):
+    title: str
+    steps: list[LessonStep]
+    mistakes: Sequence[tuple[int, str]]  # Each with its line.
+    url: str  # Empty while there are mistakes.
+    promise: str
+    fileName: str
+
+
+class Excerpt(TypedDict):
+    """Text for the lesson editor: one line, or a whole lesson."""
+
+    text: str
+    isWhole: bool
+
+
 class TabContext(TypedDict):
     caption: CaptionText
+    place: LessonPlace | None
+    comparison_plays: bool
     caption_for: str
     presents: str | None
     presents_rows_of: str | None
@@ -336,6 +481,7 @@ class TabState(TypedDict):
     audience: NotRequired[int]
     watching: NotRequired[Literal["live", "away", "ended", "empty"]]
     canRejoin: NotRequired[bool]  # For a fork: whether its room is still open.
+    delivery: NotRequired[Literal["sending", "received"]]  # Of its last hand-in to that room.
 
 
 class SharedLink(TypedDict):
@@ -405,8 +551,17 @@ class Frame(TypedDict):
     importance: Importance
     timeline: Timeline
     upload: Upload
-    caption: CaptionText
+    compared: Compared
+    comparison: Comparison
+    caption: Caption
+    lesson: Lesson
+    standing: Standing
+    arrivals: Arrivals
+    marks: Marks
     tab: TabState
+    handIn: HandIn
+    draft: Draft
+    excerpt: Excerpt
     share: SharedLink
     invitation: Invitation
     matrices: Matrices

@@ -153,8 +153,12 @@ class Network:
     @classmethod
     def load(cls, path: FilePath) -> Self:
         """A network that `save`, the page or the command wrote."""
-        net = cls.__new__(cls)
-        net._begin(restore(read_file(path)), folder=Path(path).expanduser().resolve().parent)
+        run, net = restore(read_file(path)), cls.__new__(cls)
+        if (
+            run.settings.stop == "best"
+        ):  # Here the caller says when to stop, so no row is set aside.
+            run.configure({"stop": "never"})
+        net._begin(run, folder=Path(path).expanduser().resolve().parent)
         return net
 
     def _begin(

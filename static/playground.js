@@ -1,6 +1,7 @@
 /** The live page, with all its panels. */
 
 import { startPage } from "page";
+import { mount as comparison } from "panels/analysis/comparison";
 import { mount as curve } from "panels/analysis/curve";
 import { mount as landscape } from "panels/analysis/landscape";
 import { mount as space } from "panels/analysis/space";
@@ -15,6 +16,7 @@ import { mount as layers } from "panels/diagram/layers";
 import { mount as marks } from "panels/diagram/marks";
 import { mount as network } from "panels/diagram/network";
 import { mount as probe } from "panels/diagram/probe";
+import { mount as compare } from "panels/dialogs/compare";
 import { mount as exports } from "panels/dialogs/export";
 import { mount as lessons } from "panels/dialogs/lessons";
 import { mount as matrices } from "panels/dialogs/matrices";
@@ -24,6 +26,11 @@ import { mount as upload } from "panels/dialogs/upload";
 import { mount as guidance } from "panels/guidance";
 import { mount as help } from "panels/help";
 import { mount as hiding } from "panels/hiding";
+import { mount as gradebook } from "panels/lessons/gradebook";
+import { mount as handIn } from "panels/lessons/hand-in";
+import { mount as lesson } from "panels/lessons/lesson";
+import { mount as pointer } from "panels/lessons/pointer";
+import { mount as writer } from "panels/lessons/writer";
 import { mount as notice } from "panels/notice";
 import { mount as classes } from "panels/results/classes";
 import { mount as confusion } from "panels/results/confusion";
@@ -44,7 +51,8 @@ import { connect } from "sources/live";
 const wholePage = { settings, probe, hiding, guidance, help, screen };
 const diagram = { transport, undo, figures, network, marks, layers, features, callouts };
 const results = { surface, table, rows, scores, confusion, classes, fit, importance, predict };
-const studies = { tabs, curve, steps, starts, space, landscape };
+const studies = { tabs, curve, steps, starts, space, landscape, comparison, compare };
+const teaching = { lesson, pointer, handIn, gradebook, writer };
 const floating = {
   export: exports,
   editor,
@@ -56,7 +64,7 @@ const floating = {
   upload,
   notice,
 };
-const panels = { ...wholePage, ...diagram, ...results, ...studies, ...floating };
+const panels = { ...wholePage, ...diagram, ...results, ...studies, ...teaching, ...floating };
 
 /**
  * @param {import("sources/live").OpenChannel} openChannel

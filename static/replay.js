@@ -1,6 +1,7 @@
 /** A recording's page. */
 
 import { find } from "draw/dom";
+import { setMarkdown } from "draw/prose";
 import { startPage } from "page";
 import { mount as curve } from "panels/analysis/curve";
 import { mount as marks } from "panels/diagram/marks";
@@ -21,6 +22,9 @@ async function unpack(id) {
   const packed = await fetch(`data:;base64,${find(document, `#${id}`).textContent}`);
   return new Response(packed.body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 }
+
+const note = document.querySelector("[data-note]");
+if (note) setMarkdown(note, JSON.parse(String(note.getAttribute("data-note"))));
 
 const [plotly, frames] = await Promise.all(["plotly", "frames"].map(unpack));
 document.head.appendChild(document.createElement("script")).text = new TextDecoder().decode(plotly);

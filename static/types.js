@@ -11,11 +11,13 @@
  * @property {Float32Array} [low]
  * @property {Float32Array} [high]
  * @property {Float32Array} [test]
+ * @property {Float32Array} [validation]
+ * @property {import("frames").Spans} [validationSpans]
+ * @property {number} [best] The epoch with the lowest validation loss.
  *
  * @typedef {object} PageState What the page knows that is not in a frame.
  * @property {Curve} curve
  * @property {{at: number, last: number, isPlaying: boolean}} replay
- * @property {{curve: Curve, label: string, colour: string}[]} pins
  * @property {{part: import("draw/parts").Part, at: import("draw/dom").Pointer} | null} picked
  * @property {{layer: number}} openLayer
  * @property {{address: string}} visit An address to go to.

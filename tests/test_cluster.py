@@ -98,6 +98,18 @@ def test_a_room_spans_both_processes_and_outlasts_a_break_with_redis(pair, share
     teacher.wait_for("tab", audience=0)
 
 
+def test_a_hand_in_and_its_receipt_cross_between_processes(pair):
+    teacher, student = pair
+    teacher.command("open", address="lesson=smallest-spiral")
+    student.command("open", address=teacher.present())
+    student.wait_for("lesson", id="smallest-spiral")
+    assert student.command("fork") + student.command("hand-in", name="Ada", to="room") == []
+    while "arrivals" not in teacher.parts:
+        teacher.pull()
+    teacher.command("received", ids=[teacher.parts["arrivals"]["handIns"][0][0]])
+    student.wait_for("tab", delivery="received")
+
+
 def test_the_page_works_over_tls_below_a_prefix(cluster, open_tab):
     tab = open_tab("speed=max&play=1", url=cluster.url, ignore_https_errors=True)
     tab.expect_state("learned")

@@ -1,9 +1,13 @@
 import re
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
 from docs import settings_table
+from playground.lessons.catalogue import CHALLENGES, COURSE
+from playground.lessons.checks import MEASURES
+from playground.lessons.parsing import read_lesson
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,6 +26,13 @@ def test_an_example_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
 
 def test_the_manual_lists_every_setting_as_it_is_declared():
     assert settings_table.table() in settings_table.PAGE.read_text(encoding="utf-8")
+
+
+def test_the_teachers_page_has_a_lesson_that_works_and_names_every_check_and_lesson():
+    text = (ROOT / "docs/teaching.md").read_text("utf-8")
+    [example] = re.findall(r"```markdown\n(.*?)```", text, re.DOTALL)
+    assert read_lesson(dedent(example)).challenge.ranked_by == "parameters"
+    assert [name for name in (*MEASURES, *COURSE, *CHALLENGES) if f"`{name}`" not in text] == []
 
 
 def test_the_animation_is_small():

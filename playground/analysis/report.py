@@ -80,11 +80,6 @@ def class_scores(run: Run, rows: Rows, outputs: Floats) -> dict[str, ClassScore]
     }
 
 
-def parameter_count(run: Run) -> int:
-    model = run.model
-    return sum(each.size for each in (*model.weights, *(model.biases if model.has_biases else ())))
-
-
 def suggestion_text(run: Run) -> str:
     """What was chosen from the data and still holds, as a sentence; or nothing."""
     dataset, settings = run.dataset, run.settings
@@ -183,7 +178,7 @@ def summary(run: Run) -> dict[str, Any]:
         "ignored": list(origin.ignored) if origin else [],
         "ignored_because": dict(origin.ignored) if origin else {},
         "layer_sizes": list(run.model.sizes),
-        "parameters": parameter_count(run),
+        "parameters": run.parameter_count,
         "epochs": run.epoch,
         "chosen": suggestion_text(run) or None,
         **figures,

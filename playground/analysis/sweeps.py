@@ -40,17 +40,20 @@ def _meaning(goal: str, run: Run) -> str:
 
 class Sweep:
     def __init__(self, run: Run, count: int, epochs: int, *, grid: bool) -> None:
-        settings, dataset = run.settings, run.dataset
+        goal = "right" if run.settings.stop == "right" else "learned"
+        settings = run.settings.changed({"stop": goal})
+        dataset = assembly.dataset_of(settings, run.own_data)
         if not 1 <= count <= MAX_STARTS:
             raise refusal("The number of starts", count, f"from 1 to {MAX_STARTS:,}")
         if not 1 <= epochs <= MAX_EPOCHS:
             raise refusal("The number of epochs", epochs, f"from 1 to {MAX_EPOCHS:,}")
         if not dataset.has_rows:
             raise InputError("There are no rows to train on.")
-        goal = "right" if settings.stop == "right" else "learned"
         self.dataset, self._epochs, self._is_grid = dataset, epochs, grid
+        self.begun_on = run.dataset
+        """It lacks any validation rows, which the starts train on too."""
         self._seeds = _SEEDS_PER_CELL if grid else count
-        self._cells = [settings.changed({"stop": goal})]
+        self._cells = [settings]
         if grid:
             depth = max(1, len(settings.hidden))
             self._cells = [

@@ -12,7 +12,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playground.cli.flags import Parser, predict_parser, site_parser, train_parser, whole
+from playground.cli.flags import (
+    Parser,
+    mark_parser,
+    predict_parser,
+    site_parser,
+    train_parser,
+    whole,
+)
 from playground.errors import DivergedError, InputError
 from playground.reach import is_loopback
 from playground.server.hosting import Hosting
@@ -27,7 +34,7 @@ def _parser() -> Parser:
     parser = Parser(
         prog="playground",
         description="Serve the neural-network playground, and open its page.",
-        epilog="With no server: playground train, predict and site. Each has its own --help.",
+        epilog="With no server: playground train, predict, mark and site. Each has its own --help.",
     )
     parser.add_argument(
         "file", nargs="?", metavar="FILE", help="a table or a saved network to open"
@@ -145,10 +152,11 @@ def _start_server(arguments: list[str]) -> int:
 
 def _write_site(options: argparse.Namespace) -> int:
     from playground.site.build import write_site
-    from playground.site.first_run import first_run
+    from playground.site.first_run import added_lessons, first_run
 
     folder = Path(options.folder).expanduser()
-    write_site(folder, first_run(options.open), partial(print, flush=True), force=options.force)
+    lessons, say = added_lessons(options.lesson), partial(print, flush=True)
+    write_site(folder, first_run(options.open, lessons), say, lessons=lessons, force=options.force)
     print(f"The site is in {folder}. Put that folder on any web host.")
     print(f"To try it here, run: python -m http.server --directory {shlex.quote(str(folder))}")
     return 0
@@ -157,7 +165,12 @@ def _write_site(options: argparse.Namespace) -> int:
 def _run(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Names and QR codes may be beyond a console.
         sys.stdout.reconfigure(errors="backslashreplace")
-    parsers = {"train": train_parser, "predict": predict_parser, "site": site_parser}
+    parsers = {
+        "train": train_parser,
+        "predict": predict_parser,
+        "mark": mark_parser,
+        "site": site_parser,
+    }
     if not arguments or arguments[0] not in parsers:
         return _start_server(arguments)
     options = parsers[arguments[0]]().parse_args(arguments[1:])
@@ -165,6 +178,10 @@ def _run(arguments: list[str]) -> int:
 
     if arguments[0] == "site":
         return _write_site(options)
+    if arguments[0] == "mark":
+        from playground.cli.marking import mark
+
+        return mark(options)
 
     from playground.cli import commands
 

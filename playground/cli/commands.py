@@ -19,27 +19,12 @@ from playground.errors import InputError, LearningWarning
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.formats.exports import EXPORTS, SAVED
-from playground.formats.files import check_replaceable, digest_of_file, read_file, write_file
+from playground.formats.files import check_writable, digest_of_file, read_file, write_file
 from playground.formats.snapshot import is_snapshot, restore
 from playground.network import Network
 from playground.views.verdict import loss_text
 
 _FIRST_TIME_ONLY = ("target", "task", "seed", "ignore", "numbers", "categories", "missing", "split")
-_FOREIGN = (
-    ".xlsx",
-    ".xls",
-    ".parquet",
-    ".arff",
-    ".gz",
-    ".pdf",
-    ".jpg",
-    ".jpeg",
-    ".json",
-    ".pt",
-    ".pth",
-    ".h5",
-    ".pkl",
-)
 _FLAGS = {name: setting.key for name, setting in Settings.declared().items()}
 _PREDICTIONS = "predictions"
 _SECONDS_PER_STEP = 0.1
@@ -53,17 +38,6 @@ def _given(options: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
 def _suffix(path: str) -> str:
     suffix = Path(path).suffix.lower().removeprefix(".")
     return suffix if suffix in EXPORTS else SAVED
-
-
-def _check_out(path: str, kind: str, *, force: bool) -> None:
-    """Before the work, so that a slip does not cost it."""
-    target = Path(path).expanduser()
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(f"Cannot write {path!r}: it needs a file's name, in a folder that exists.")
-    if target.suffix.lower() in _FOREIGN:
-        raise InputError(f"Cannot write {path!r}: the playground makes no {target.suffix} files.")
-    if not force:
-        check_replaceable(path, kind, "--force")
 
 
 def _check_not_read(path: str, options: Namespace, run: Run) -> None:
@@ -124,7 +98,7 @@ def train(options: Namespace) -> int:
     logging.getLogger("playground").setLevel(logging.ERROR)  # The report has the same notes.
     warnings.simplefilter("ignore", LearningWarning)  # It has a diagnosis too.
     for path in options.out:
-        _check_out(path, _suffix(path), force=options.force)
+        check_writable(path, _suffix(path), force=options.force)
     try:
         net = _network(options)
         is_whole = _train(net, net.usual_epochs if options.epochs is None else options.epochs)
@@ -147,7 +121,7 @@ def predict(options: Namespace) -> int:
     from playground.formats.predictions import predictions
 
     if options.out:
-        _check_out(options.out, _PREDICTIONS, force=options.force)
+        check_writable(options.out, _PREDICTIONS, force=options.force)
     run, choices = restore(read_file(options.network)), Choices.checked(_given(options, READING))
     if options.out:
         _check_not_read(options.out, options, run)

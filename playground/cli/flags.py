@@ -1,4 +1,4 @@
-"""The flags of `train`, `predict` and `site`. Nothing heavy is imported, so `--help` is quick."""
+"""The flags of the subcommands. Nothing heavy is imported, so `--help` is quick."""
 
 import argparse
 from collections.abc import Callable
@@ -108,8 +108,35 @@ def site_parser() -> Parser:
     )
     parser.add_argument("folder", metavar="FOLDER", help="where to write the files")
     parser.add_argument(
-        "--open", metavar="FILE_OR_LINK", help="a saved network or a link for visitors to see first"
+        "--open",
+        metavar="FILE_OR_LINK",
+        help="a saved network, a lesson or a link for visitors to see first",
     )
+    text = "a lesson of your own to list under Lessons; may be repeated"
+    parser.add_argument("--lesson", metavar="FILE", action="append", default=[], help=text)
     text = "replace an index.html that is not the playground's own earlier output"
     parser.add_argument("--force", action="store_true", help=text)
+    return parser
+
+
+def mark_parser() -> Parser:
+    parser = Parser(
+        prog="playground mark",
+        description="Score students' networks on fresh points, by a challenge's rules.",
+    )
+    add = parser.add_argument
+    add(
+        "lesson",
+        metavar="LESSON",
+        help="a lesson's file or link, or a name such as smallest-spiral",
+    )
+    add(
+        "files",
+        metavar="FILES",
+        nargs="+",
+        help="saved networks, texts or spreadsheets that hold links, or folders or zips of those",
+    )
+    add("--out", metavar="FILE", help="write the table as CSV too")
+    add("--json", action="store_true", help="print the table as JSON")
+    _add_force(parser)
     return parser

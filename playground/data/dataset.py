@@ -7,9 +7,9 @@ import sys
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,8 @@ from playground.nn.compiled.memory import Floats
 from playground.nn.losses import SQUARED
 
 TRAIN, TEST, UNKNOWN = 0, 1, 2
+
+FEWEST_ROWS_TO_VALIDATE = 10
 
 _MOST_COLOURED_CLASSES = 4
 
@@ -52,6 +54,8 @@ class Dataset(ABC):
     """What the network's inputs are made of; if empty, the raw inputs themselves."""
     bounds: Floats | None = None
     """(2, inputs). Past these, an input is unlike any that the network has trained on."""
+    validation: Rows | None = None
+    """Rows that were taken out of `train`, to tell when to stop."""
 
     most_scored: ClassVar[int] = sys.maxsize
     """The most training rows, and test rows, on which the loss is taken after each epoch."""
@@ -65,6 +69,21 @@ class Dataset(ABC):
     def has_surface(self) -> bool:
         """Whether a map of the answers over two inputs says anything."""
         return True
+
+    @property
+    def can_validate(self) -> bool:
+        return len(self.train.inputs) >= FEWEST_ROWS_TO_VALIDATE
+
+    @cached_property
+    def validated(self) -> Self:
+        """The same data, with every fifth training row set aside."""
+        is_aside = np.arange(len(self.train.inputs)) % 5 == 4
+        train, aside = (Rows(*(each[at] for each in self.train)) for at in (~is_aside, is_aside))
+        return replace(self._with_layout_fixed(), train=train, validation=aside)
+
+    def _with_layout_fixed(self) -> Self:
+        """So that a copy with fewer rows is drawn in the same place."""
+        return self
 
     def output_range(self, output: str) -> tuple[float, float]:
         """The outputs at the two ends of the colour scale."""
@@ -194,6 +213,10 @@ class Points(BuiltinData):
 
 
 class TruthTable(BuiltinData):
+    @property
+    def can_validate(self) -> bool:
+        return False  # Each row says something that the others do not.
+
     @property
     def has_surface(self) -> bool:
         return self.task is not MULTICLASS

@@ -1,8 +1,8 @@
 """People's own rows as data sets: a table that was read, or a Python program's arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,11 @@ class OwnData(Dataset):
 
     @property
     def row_bytes(self) -> int:
-        return sum(each.nbytes for each in (*self.train, *(self.test or ())))
+        parts = filter(None, (self.train, self.test, self.validation))
+        return sum(each.nbytes for rows in parts for each in rows)
+
+    def _with_layout_fixed(self) -> Self:
+        return replace(self, known_encoding=self.encoding, known_plane=self.plane)
 
     @cached_property
     def plane(self) -> Floats:

@@ -22,12 +22,25 @@ _DEFAULTS = Settings()
 
 
 def dataset_of(settings: Settings, own: OwnData | None) -> Dataset:
+    dataset = _whole_dataset(settings, own)
+    return dataset.validated if settings.stop == "best" and dataset.can_validate else dataset
+
+
+def _whole_dataset(settings: Settings, own: OwnData | None) -> Dataset:
     if own and settings.data == catalogue.FILE:
         return own
-    # Settings that this data does not use stay at their defaults, so that it is made only once.
-    used = catalogue.DATA_CHOICES[settings.data].options
-    values = [getattr(settings if name in used else _DEFAULTS, name) for name in Recipe._fields]
-    return catalogue.load(settings.data, Recipe(*values), signed=settings.output == "tanh")
+    return catalogue.load(settings.data, recipe_of(settings), signed=settings.output == "tanh")
+
+
+def recipe_of(settings: Settings) -> Recipe:
+    """Settings that this data does not use stay at their defaults, so that it is made only once."""
+    unused = unused_settings(settings)
+    return Recipe(*(getattr(_DEFAULTS if it in unused else settings, it) for it in Recipe._fields))
+
+
+def unused_settings(settings: Settings) -> set[str]:
+    """Those that describe other kinds of data than this one."""
+    return set(Recipe._fields) - set(catalogue.DATA_CHOICES[settings.data].options)
 
 
 def output_of(settings: Settings, task: Task) -> str:

@@ -89,6 +89,7 @@ class CheckpointLog:
         parent, marks = self.parent_for(state.position, mark)
         curve, test_curve = state.curve.without_exact, state.test_curve.without_exact
         light = state._replace(own_data=None, curve=curve, test_curve=test_curve)
+        light = light._replace(validation_curve=state.validation_curve.without_exact)
         self.head, self.next_number = self.next_number, self.next_number + 1
         self.checkpoints[self.head] = Checkpoint(parent, light, _checksum(run), marks)
         self.nbytes += light.nbytes

@@ -106,6 +106,14 @@ class Curve:
     def with_exact_from(self, longer: "Curve") -> "Curve":
         return Curve(self.count, _Parts(self.spans(), self.count, longer.exact[: self.count]))
 
+    def truncated(self, count: int) -> "Curve":
+        """Its first epochs. A last span that is cut keeps the figures of the whole span."""
+        if count == self.count:
+            return self
+        width, *arrays = self.spans()
+        spans = Spans(width, *(each[: -(-count // width)] for each in arrays))
+        return Curve(count, _Parts(spans, count, self.exact[:count]))
+
     def blank(self) -> "Curve":
         """A curve of as many zeros, which stand for epochs that had no test rows."""
         width, _, _, mean = self.spans()

@@ -80,6 +80,8 @@ class Setting:
     """The part of the page that gets a standard control for it."""
     typed: bool = True
     """Whether its control lets people type what `limits` allows."""
+    explains: bool = False
+    """Its own check says what is wrong, better than `limits` can."""
 
     @property
     def options(self) -> list[tuple[str, str]]:
@@ -110,10 +112,12 @@ class Declared(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            name = first_problem(error).field
+            name, cause = first_problem(error).field, error.errors()[0].get("ctx", {}).get("error")
         if name not in cls.declared():
             raise refusal("A setting's name", name, either(*cls.declared()))
         setting = cls.declared()[name]
+        if setting.explains and isinstance(cause, InputError):
+            raise cause
         raise refusal(setting.key if by_key else name, values[name], setting.allowed)
 
     def changed(self, changes: Mapping[str, Any], *, by_key: bool = False) -> Self:

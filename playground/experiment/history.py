@@ -82,8 +82,9 @@ class History:
     def advance(self, epochs: int, work: int) -> NDArray[np.float64]:
         run, log = self.run, self.log
         losses = run.advance(min(epochs, max(1, log.due - run.epoch)), work)
-        if len(losses) and run.epoch >= log.due:
-            log.add(run)
+        has_gone_back = len(losses) > 0 and run.status.halt == "best"
+        if has_gone_back or (len(losses) and run.epoch >= log.due):
+            log.add(run, "" if has_gone_back else None)
             self.revision += 1
             if log.is_over(self.budget.checkpoints):
                 self._trim()

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from playground.data.features import FEATURES
 from playground.errors import either
+from playground.experiment.comparison import MOST_VALUES, tidy_comparison
 from playground.experiment.declaration import SPLIT, Declared, Setting, number_menu, some_of
 from playground.experiment.settings import Settings
 
@@ -16,6 +17,13 @@ REGIONS = {
     "results": "Result",
     "curve": "Loss curve",
     "how": "How it works",
+}
+TABS = {
+    "loss": "Loss",
+    "steps": "Step by step",
+    "starts": "Many starts",
+    "space": "Hidden space",
+    "landscape": "Landscape",
 }
 _CONTROLS = [
     "play",
@@ -34,6 +42,7 @@ _CONTROLS = [
     "lessons",
     "tabs",
     "weights",
+    "compare",
 ]
 _KEYS = [setting.key for setting in Settings.declared().values()]
 HIDEABLE = list(dict.fromkeys([*REGIONS, *_CONTROLS, *_KEYS, *FEATURES]))
@@ -120,6 +129,20 @@ class Playback(Declared):
         Field(ge=1, le=6),
         Setting("shows", "Of", "The output that the map shows.", limits="a number from 1 to 6"),
     ] = 1
+    tab: Annotated[
+        str, Setting("tab", "Tab", "The view that is open under the diagram.", offers=TABS)
+    ] = "loss"
+    compare: Annotated[
+        str,
+        AfterValidator(tidy_comparison),
+        Setting(
+            "compare",
+            "Compare",
+            "Train several values of one setting side by side, from the same start.",
+            limits=f"a setting's key, a colon and 2 to {MOST_VALUES} values, such as rate:0.1,0.3",
+            explains=True,
+        ),
+    ] = ""
     hide: Annotated[
         tuple[str, ...],
         SPLIT,

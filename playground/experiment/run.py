@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.data.builtin.catalogue import FILE
+from playground.data.dataset import Dataset
 from playground.data.own import OwnData
 from playground.data.tasks import Metrics
 from playground.errors import InputError
-from playground.experiment import assembly, transfer
+from playground.experiment import assembly, early_stopping, transfer
 from playground.experiment.curve import Curve
+from playground.experiment.early_stopping import Best
 from playground.experiment.presets import non_defaults, with_values
 from playground.experiment.settings import Settings
 from playground.experiment.state import RunState, WeightsFrom
@@ -27,6 +29,8 @@ from playground.nn.trainer import NO_GOAL, LayerNumbers, Trainer, TrainerState
 
 SLICE_WORK = 20_000_000
 """Work is counted in multiplications. This many take a few milliseconds."""
+
+_WORK_TO_VALIDATE = 500_000  # What it costs to come back from the kernel after every epoch.
 
 Found = TypeVar("Found")
 Admit: TypeAlias = Callable[[Sequence[int]], None]
@@ -58,6 +62,7 @@ class Run:
         """Goes up whenever anything about the run changes."""
         self._found: dict[object, Any] = {}
         self._last_loss: float | None = None
+        self._constant_loss: float | None = None
         self.load(state)
 
     @classmethod
@@ -97,13 +102,13 @@ class Run:
         self.trainer = Trainer(model, dataset.train, dataset.test, dataset.most_scored)
         if numbers:
             self.trainer.load(numbers)
-        self.dataset, self.hyper = dataset, assembly.hyperparameters_of(settings, dataset)
+        self._use_data(dataset, settings)
         self.drag: Drag | None = None
         self._seeded = None if numbers else model.memory.parameters.copy()
         self._state = state
         self._update(
             trainer=None,
-            own_data=dataset if isinstance(dataset, OwnData) else None,
+            own_data=state.own_data if isinstance(dataset, OwnData) else None,
             last_metrics=() if dataset.has_rows else state.last_metrics,
         )
 
@@ -134,6 +139,14 @@ class Run:
         return self._state.weights_from
 
     @property
+    def best(self) -> Best | None:
+        return self._state.best
+
+    @property
+    def validation_curve(self) -> Curve:
+        return self._state.validation_curve
+
+    @property
     def scales_arrays(self) -> bool:
         return self._state.scales_arrays and "learning_rate" not in self.chosen
 
@@ -148,6 +161,11 @@ class Run:
     @property
     def position(self) -> tuple[int, int]:
         return self.trainer.epoch, self.trainer.row
+
+    @property
+    def parameter_count(self) -> int:
+        model = self.model
+        return sum(w.size + (b.size if model.has_biases else 0) for w, b in model.layers)
 
     @property
     def work_per_epoch(self) -> int:
@@ -234,11 +252,15 @@ class Run:
         curve, test_curve = self.curves()
         row_budget = 1 + work // self.model.work_per_row
         epochs = min(epochs, max(1, row_budget // len(self.dataset.train.inputs)))
+        if self.dataset.validation:
+            epochs = min(epochs, 1)
         both, outcome = self.trainer.train(self.hyper, epochs, goal, row_budget)
         if self.dataset.test or test_curve.count:
             test_curve = (test_curve if test_curve.count else curve.blank()).extended(both[1])
         losses: NDArray[np.float64] = both[0]
         self._update(curve=curve.extended(losses), test_curve=test_curve)
+        if self.dataset.validation and len(losses):
+            self._validate(self.dataset.validation, curve)
         if outcome in (DIVERGED, REACHED_GOAL):
             self._halt("diverged" if outcome == DIVERGED else "goal")
         elif self.status.halt:
@@ -255,15 +277,53 @@ class Run:
         most, goal = status.limits(stop, self.epoch, self.dataset)
         if not status.playing:
             most = min(most, status.step_until - self.epoch)
+        if self.dataset.validation:
+            return self._advance_to_best(min(epochs, most), work)
         losses = self.train(min(epochs, most), work, goal)
         if not self.status.halt and status.is_last(stop, self.epoch):
             self._halt("epoch")
         return losses
 
+    def _advance_to_best(self, epochs: int, work: int) -> NDArray[np.float64]:
+        losses = []
+        for _ in range(min(epochs, max(1, work // (self.work_per_epoch + _WORK_TO_VALIDATE)))):
+            losses += self.train(1, work).tolist()
+            best, start = self.best, self.status.stop_from
+            if best and start is not None and start <= self.epoch and best.is_final_at(self.epoch):
+                self._go_back_to(best)
+            if self.status.halt:
+                break
+        return np.array(losses, np.float64)
+
+    def _validate(self, rows: Rows, before: Curve) -> None:
+        """`before` is the training curve without the epoch that has just ended."""
+        rows = Rows(*(each[: self.dataset.most_scored] for each in rows))
+        loss, curve = float(np.fmin(self.score(rows).loss, 3e38)), self.validation_curve
+        curve = curve.truncated(before.count) if curve.count >= before.count else before.blank()
+        if self._constant_loss is None:
+            self._constant_loss = self.dataset.constant_loss(rows, self.hyper.loss)
+        now = self.epoch, loss, self.model.memory.parameters
+        best = early_stopping.after_epoch(self.best, *now, self._constant_loss)
+        self._update(validation_curve=curve.extended(np.array([loss])), best=best)
+
+    def _go_back_to(self, best: Best) -> None:
+        """The optimiser starts afresh from there."""
+        first_right, (curve, test_curve) = self.trainer.first_right, self.curves()
+        numbers = TrainerState(self.model.sizes, best.parameters, epoch=best.epoch)
+        was_right = first_right is not None and first_right <= best.epoch
+        self.trainer.load(numbers._replace(first_right=first_right if was_right else None))
+        self._update(
+            curve=curve.truncated(best.epoch + 1),
+            test_curve=test_curve.truncated(min(test_curve.count, best.epoch + 1)),
+        )
+        self._halt("best")
+
     def give_up(self) -> None:
         """It is stuck, so it stops waiting for its goal. A run with no goal goes on."""
-        has_goal = self.settings.stop in ("learned", "right") and self.status.stop_from is not None
-        if self.status.playing and has_goal:
+        has_goal = (
+            self.settings.stop in ("learned", "right", "best") and not self.dataset.validation
+        )
+        if self.status.playing and has_goal and self.status.stop_from is not None:
             self._halt("stuck")
 
     # Changes.
@@ -303,12 +363,13 @@ class Run:
             model = transfer.carry_inputs(self.model, self.dataset, dataset, self.hyper)
             self.use_model(model, "carried", self.off)
         moves_rows = any(Settings.declared()[name].on_change == "rows" for name in changed)
+        moves_rows |= (dataset.validation is None) != (self.dataset.validation is None)
         if moves_rows or ("output" in changed and dataset is not self.dataset):
             self.trainer.use_rows(dataset.train, dataset.test, dataset.most_scored)
             if set(changed) - {"features", "output"}:  # Those two leave the same answers to learn.
                 self.trainer.move_to(has_been_right=False)
             status = status.after_change(settings.stop, self.epoch)
-        self.dataset, self.hyper = dataset, assembly.hyperparameters_of(settings, dataset)
+        self._use_data(dataset, settings)
         spare = self._configure_model(settings)
         if {"optimizer", "biases"} & set(changed):
             self.trainer.forget_moments()
@@ -318,20 +379,22 @@ class Run:
         if (may_differ or status.halt == "stuck") and status.halt != "diverged":
             status = status._replace(halt=None)  # Its reason for stopping may no longer be true.
         self._seeded = None
-        self._update(
-            settings=settings, chosen=chosen, status=status, spare_biases=spare, last_metrics=()
-        )
+        self._update(settings=settings, chosen=chosen, status=status, spare_biases=spare)
+        self._update(last_metrics=(), best=None)
+        if not dataset.validation:
+            self._update(validation_curve=Curve())
 
-    def use_rows(self, dataset: OwnData) -> None:
+    def use_rows(self, own_data: OwnData) -> None:
         """Go on from the same weights with other rows of one's own, or with rows at last."""
-        row = 0 if self.dataset.has_rows else self.trainer.row
+        row, best = (0, None) if self.dataset.has_rows else (self.trainer.row, self.best)
+        settings = self.settings if self.own_data else self.settings.changed({"data": FILE})
+        dataset = assembly.dataset_of(settings, own_data)
         self.trainer.use_rows(dataset.train, dataset.test, dataset.most_scored)
         self.trainer.move_to(row=row if row < len(dataset.train.inputs) else 0)
-        settings = self.settings if self.own_data else self.settings.changed({"data": FILE})
-        self.dataset, self.hyper = dataset, assembly.hyperparameters_of(settings, dataset)
+        self._use_data(dataset, settings)
         self._seeded = None
         metrics = () if dataset.has_rows else self._state.last_metrics
-        self._update(settings=settings, own_data=dataset, last_metrics=metrics)
+        self._update(settings=settings, own_data=own_data, last_metrics=metrics, best=best)
 
     def use_model(
         self, model: Model, weights_from: WeightsFrom, off: tuple[tuple[int, int], ...] = ()
@@ -346,6 +409,7 @@ class Run:
             off=off,
             typed_start=model.memory.parameters.copy() if keeps_start else None,
             spare_biases=None,
+            best=None,
             last_metrics=(),
         )
 
@@ -379,9 +443,13 @@ class Run:
         self.model.switch_off(off)
         self._after_edit(off=off)
 
+    def _use_data(self, dataset: Dataset, settings: Settings) -> None:
+        self.dataset, self.hyper = dataset, assembly.hyperparameters_of(settings, dataset)
+        self._constant_loss = None
+
     def _after_edit(self, **fields: Any) -> None:
         status = self.status if self.status.halt == "epoch" else self.status._replace(halt=None)
-        self._update(status=status, last_metrics=(), **fields)
+        self._update(status=status, last_metrics=(), best=None, **fields)
 
     def _configure_model(self, settings: Settings) -> Floats | None:
         """Returns the biases to keep in reserve."""

@@ -234,20 +234,22 @@ class Settings(DataSettings):
         ),
     ] = 0
     stop: Annotated[
-        Annotated[int, Field(ge=1, le=10**12)] | Literal["right", "learned", "never"],
+        Annotated[int, Field(ge=1, le=10**12)] | Literal["right", "learned", "best", "never"],
         AS_TYPED,
         Setting(
             "stop",
             "Stop",
             "When training stops by itself. It has learned when every row of a table, or 95% of "
-            "points, is within 0.1 of its target. For amounts, it needs an R² of 0.95.",
+            "points, is within 0.1 of its target. For amounts, it needs an R² of 0.95. "
+            "The best epoch is found by setting a fifth of the training points aside.",
             offers={
                 "learned": "When learned",
                 "right": "When all right",
+                "best": "At its best",
                 "never": "Never",
                 **number_menu(100, 200, 300, 1000, 10_000, template="At epoch {:,}"),
             },
-            limits="right, learned, never, or an epoch from 1 to a trillion",
+            limits="right, learned, best, never, or an epoch from 1 to a trillion",
             place="learning",
         ),
     ] = "learned"

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from playground.data.own import OwnData
 from playground.data.tasks import Metrics
 from playground.experiment.curve import Curve
+from playground.experiment.early_stopping import Best
 from playground.experiment.settings import Settings
 from playground.experiment.status import RunStatus
 from playground.nn.compiled.memory import Floats
@@ -40,6 +41,10 @@ class RunState(NamedTuple):
     curve: Curve = Curve()
     test_curve: Curve = Curve()
     """Empty until there are test rows; after that, zero for any epoch that had none."""
+    validation_curve: Curve = Curve()
+    """Only for `stop=best`. After going back, it still shows the epochs that came later."""
+    best: Best | None = None
+    """Since the last change, so that going back never takes a change back."""
     last_metrics: tuple[Metrics, ...] = ()
     """If the rows were left behind: the training and test metrics from when they were here."""
 
@@ -58,11 +63,17 @@ class RunState(NamedTuple):
         if not self.trainer:
             return 0
         _, parameters, moments, last_finite, *_ = self.trainer
-        arrays = parameters, moments, last_finite, self.typed_start
+        arrays = (
+            parameters,
+            moments,
+            last_finite,
+            self.typed_start,
+            self.best and self.best.parameters,
+        )
         return sum(each.nbytes for each in arrays if each is not None)
 
     @property
     def nbytes(self) -> int:
         """About the memory that it takes, apart from any rows."""
-        curves = self.curve.nbytes + self.test_curve.nbytes
+        curves = self.curve.nbytes + self.test_curve.nbytes + self.validation_curve.nbytes
         return self.array_bytes + curves + len(self.settings.points) + _BYTES_BESIDES_ARRAYS

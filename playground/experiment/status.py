@@ -16,7 +16,7 @@ LEARNED_R_SQUARED = 0.95
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 Stop = int | str
-Halt = Literal["goal", "epoch", "diverged", "stuck"]
+Halt = Literal["goal", "epoch", "diverged", "stuck", "best"]
 
 
 class RunStatus(NamedTuple):
@@ -30,7 +30,7 @@ class RunStatus(NamedTuple):
 
     def limits(self, stop: Stop, epoch: int, dataset: Dataset) -> tuple[int, Goal]:
         """The most epochs that may pass from here in one go, and the goal that ends them sooner."""
-        if self.stop_from is None or stop == "never":
+        if self.stop_from is None or stop == "never" or dataset.validation:
             return sys.maxsize, NO_GOAL
         if epoch < self.stop_from:
             return self.stop_from - epoch, NO_GOAL
@@ -54,7 +54,7 @@ class RunStatus(NamedTuple):
 
     def resumed(self, stop: Stop, epoch: int) -> Self:
         """Someone has asked for more training. If the run is at its stop, it goes past it."""
-        is_at_stop = self.halt == "goal" or self.is_last(stop, epoch)
+        is_at_stop = self.halt in ("goal", "best") or self.is_last(stop, epoch)
         return self._replace(halt=None, stop_from=None if is_at_stop else self.stop_from)
 
     def after_change(self, stop: Stop, epoch: int) -> Self:

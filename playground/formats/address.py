@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from playground.data.builtin.catalogue import DATA_CHOICES, FILE
+from playground.data.own import OwnData
 from playground.data.tasks import Task
 from playground.errors import InputError, either, refusal
 from playground.experiment.assembly import conflicts, dataset_of
@@ -12,6 +13,7 @@ from playground.experiment.declaration import Declared, as_text
 from playground.experiment.playback import Playback
 from playground.experiment.presets import non_defaults, usual
 from playground.experiment.settings import Settings
+from playground.experiment.state import RunState
 from playground.formats import tensorflow
 
 MAX_LENGTH = 4000
@@ -32,6 +34,10 @@ class Address:
     @property
     def plays(self) -> bool:
         return self.playback.play is not False
+
+    def state(self, own_data: OwnData | None = None) -> RunState:
+        """The run that it starts."""
+        return RunState(self.settings, own_data, self.chosen.intersection(Settings.declared()))
 
     def __str__(self) -> str:
         """The canonical fragment, without `#`. It leaves out what is usual for the rest."""

@@ -20,6 +20,21 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 _SIGNATURES = {"nnp": b"NNPG", "onnx": b"\x08\x09\x12\x0dnn-playground"}
 """Nobody edits these by hand, so their first bytes show that they are ours on any computer."""
+_FOREIGN = (
+    ".xlsx",
+    ".xls",
+    ".parquet",
+    ".arff",
+    ".gz",
+    ".pdf",
+    ".jpg",
+    ".jpeg",
+    ".json",
+    ".pt",
+    ".pth",
+    ".h5",
+    ".pkl",
+)
 
 
 def read_file(path: FilePath, most: int | None = None) -> bytes:
@@ -60,6 +75,17 @@ def check_replaceable(path: FilePath, kind: str, option: str = "force=True") -> 
         f"Cannot write {str(path)!r}: that would replace the table or other file there. "
         f"Choose another name, or give {option} to replace it."
     )
+
+
+def check_writable(path: str, kind: str, *, force: bool) -> None:
+    """For a command's --out. It comes before the work, so that a slip does not cost it."""
+    target = Path(path).expanduser()
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(f"Cannot write {path!r}: it needs a file's name, in a folder that exists.")
+    if target.suffix.lower() in _FOREIGN:
+        raise InputError(f"Cannot write {path!r}: the playground makes no {target.suffix} files.")
+    if not force:
+        check_replaceable(path, kind, "--force")
 
 
 def write_file(path: FilePath, data: bytes, kind: str, *, force: bool = False) -> None:

@@ -12,16 +12,15 @@ from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, Progress, TableLimits
 from playground.data.tables.inputs import Doubts, file_inputs, notes_on, open_for
 from playground.experiment.run import Run
+from playground.formats.spreadsheet import FORMULA
 from playground.nn.compiled.memory import Floats
 
 _FAR = "far outside the training range"
-_FORMULA = r"^\s*[=+\-@\t\r]"
 _NUMBER = r"^\s*[+-]?[\d.,]*([eE][+-]?\d+)?\s*$"
 
 
 def _inert(texts: pl.Series) -> pl.Series:
-    """A spreadsheet would run a cell that starts like a formula, unless a quote comes first."""
-    is_formula = texts.str.contains(_FORMULA) & ~texts.str.contains(_NUMBER)
+    is_formula = texts.str.contains(FORMULA) & ~texts.str.contains(_NUMBER)
     return ("'" + texts).zip_with(is_formula.fill_null(False), texts)
 
 

@@ -84,7 +84,7 @@ def write(source: ExportSource) -> bytes:
         .get_template("recording.html")
         .render(
             title=source.caption.title or summary(source.run),
-            note=source.caption.note,
+            note=source.caption.prose,
             frames=_packed(b"".join(frames)),
             ends=list(accumulate(map(len, frames))),
             settings=Settings.declared() | Playback.declared(),

@@ -22,6 +22,7 @@ from playground.data.tasks import Metrics
 from playground.errors import InputError
 from playground.experiment.assembly import dataset_of
 from playground.experiment.curve import MAX_SPANS, Curve
+from playground.experiment.early_stopping import Best
 from playground.experiment.presets import non_defaults, usual, usual_rate
 from playground.experiment.run import Admit, Run, admit_any
 from playground.experiment.settings import Settings
@@ -46,6 +47,7 @@ _USUAL_REACH = 6
 _TOO_NEW = "The saved run comes from a newer release. Upgrade to open it."
 _ROWS = "trainRows", "testRows"
 _METRICS = TypeAdapter(tuple[Metrics, ...])
+_COUNT: TypeAdapter[int] = TypeAdapter(Count)
 _MOST_ARRAY_BYTES = 4_000_000
 
 
@@ -67,6 +69,13 @@ class _Status(BaseModel):
     off: tuple[tuple[Count, Count], ...] = ()
 
 
+class _Best(BaseModel):
+    epoch: Count
+    loss: float
+    gain_epoch: Count
+    gain_loss: float
+
+
 def _checksum(data: bytes) -> bytes:
     return zlib.crc32(data).to_bytes(4, "little")
 
@@ -81,7 +90,8 @@ def _array_fields(state: RunState, numbers: TrainerState) -> dict[str, Floats]:
         if not np.isfinite(moments).all():  # These can overflow before the weights do.
             moments = np.nan_to_num(moments)
         flats |= {name: moments[:size] if name == "means" else moments[size:] for name in keeps}
-    for name, flat in ("start", state.typed_start), ("lastFinite", numbers.last_finite):
+    extras = {"start": state.typed_start, "lastFinite": numbers.last_finite}
+    for name, flat in (extras | {"bestParameters": state.best and state.best.parameters}).items():
         if flat is not None and (len(flats) + 1) * flat.nbytes <= _MOST_ARRAY_BYTES:
             flats[name] = flat
     return {name: flat.take(places_in(numbers.sizes)) for name, flat in flats.items()}
@@ -94,6 +104,13 @@ def _curve_fields(curve: Curve, test_curve: Curve, spans: int) -> dict[str, Any]
         **curve.to_fields(spans),
         **(test_curve.to_mean_fields(spans) if test_curve.count else {}),
     }
+
+
+def _validation_fields(curve: Curve, best: Best | None, spans: int) -> dict[str, Any]:
+    means = curve.to_mean_fields(spans)
+    shape = {"count": curve.count, "width": curve.spans(spans).width, "scale": means["testScale"]}
+    fields = {"validation": shape, "validationLevels": means["testLevels"]}
+    return fields | ({"best": _Best(**best._asdict()).model_dump()} if best else {})
 
 
 def state_fields(state: RunState, spans: int = MAX_SPANS) -> dict[str, Any]:
@@ -114,6 +131,8 @@ def state_fields(state: RunState, spans: int = MAX_SPANS) -> dict[str, Any]:
         fields["spareBiases"] = state.spare_biases
     if state.position != (0, 0):
         fields |= _curve_fields(state.curve, state.test_curve, spans)
+    if state.validation_curve.count:
+        fields |= _validation_fields(state.validation_curve, state.best, spans)
     # The seed alone gives an untouched run's numbers, so a link to a start is always small.
     return fields | _array_fields(state, numbers) if numbers else fields
 
@@ -132,7 +151,9 @@ def data_fields(dataset: OwnData, *, with_rows: bool) -> dict[str, Any]:
     return fields
 
 
-def snapshot(run: Run, spans: int = MAX_SPANS, *, with_rows: bool = False) -> bytes:
+def snapshot(
+    run: Run, spans: int = MAX_SPANS, *, with_rows: bool = False, author: str = ""
+) -> bytes:
     """`spans` thins the curve. One's own rows stay behind, unless `with_rows`."""
     state = run.state
     if own := state.own_data:
@@ -140,6 +161,8 @@ def snapshot(run: Run, spans: int = MAX_SPANS, *, with_rows: bool = False) -> by
         fields |= data_fields(own, with_rows=with_rows)
     else:
         fields = state_fields(state, spans)
+    if author:
+        fields["author"] = author
     # A run that needs nothing new keeps format 1, so that its link opens on older servers too.
     body = _PREFIXES[2 if own or state.settings.balance else 1] + pack(fields)
     return body + _checksum(body)
@@ -161,6 +184,12 @@ def check_rows_fit(run: Run) -> None:
 
 def is_snapshot(data: bytes) -> bool:
     return data.startswith(_MAGIC) and data[5:8] == b"\0\0\0"
+
+
+def author_of(data: bytes) -> str:
+    """The name under which a snapshot was handed in, if any. `restore` must have accepted it."""
+    author = unpack(data, _PREFIX_BYTES)[0].get("author")
+    return author if isinstance(author, str) else ""
 
 
 def restore(data: bytes, admit: Admit = admit_any) -> Run:
@@ -254,7 +283,21 @@ def read_state(fields: dict[str, Any], widths: tuple[int, int]) -> RunState:
         _padded(fields, name, sizes) if name in fields else None for name in ("start", "lastFinite")
     )
     numbers = TrainerState(sizes, parameters, moments, last_finite, **position.model_dump())
-    return state._replace(trainer=numbers, typed_start=start)
+    state = state._replace(trainer=numbers, typed_start=start)
+    return _with_validation(state, fields, sizes) if "validation" in fields else state
+
+
+def _with_validation(state: RunState, fields: dict[str, Any], sizes: tuple[int, ...]) -> RunState:
+    shape, levels = fields["validation"], fields["validationLevels"]
+    means = {"width": shape["width"], "testScale": shape["scale"], "testLevels": levels}
+    curve = Curve.from_fields(means, _COUNT.validate_python(shape["count"]), test=True)
+    best = None
+    if "bestParameters" in fields:
+        figures = _Best.model_validate(fields["best"]).model_dump()
+        best = Best(parameters=_padded(fields, "bestParameters", sizes), **figures)
+        if not 0 < best.epoch <= state.epoch:
+            raise ValueError
+    return state._replace(validation_curve=curve, best=best)
 
 
 def read_data(fields: dict[str, Any]) -> OwnData:

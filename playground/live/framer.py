@@ -14,7 +14,12 @@ from playground.views import diagram, maps, parts, studies
 from playground.views.view import View
 
 _LONGEST_LAG = 3.0
-_CROWDED_VIEW_SHARE = 0.004
+CROWDED_VIEW_SHARE = 0.004
+
+
+def lag_after(seconds: float, cpu_share: float) -> float:
+    """How long to wait before doing again what took this long, to keep within a share of a core."""
+    return min(seconds / cpu_share, _LONGEST_LAG)
 
 
 def _snapshot(run: Run, view: View) -> Snapshot:
@@ -97,7 +102,7 @@ class Framer:
 
     def _build_due(self, now: float, cpu_share: float, may_lag: bool) -> None:
         run, view = self._run, self.view
-        if may_lag and cpu_share < _CROWDED_VIEW_SHARE:
+        if may_lag and cpu_share < CROWDED_VIEW_SHARE:
             view = replace(view, is_crowded=True)
         is_closed = {"focus": not view.unit, "study": view.tab not in ("steps", "space")}
         for name, part in _PARTS.items():
@@ -108,7 +113,7 @@ class Framer:
             is_whole = name == "curve" or (name == "snapshot" and not view.saves_moment)
             shown = self._whole if is_whole else run
             self._packets[name] = built = packet(name, part.build(shown, view))
-            affordable = min((self._now() - start) / (part.cpu_fraction * cpu_share), _LONGEST_LAG)
+            affordable = lag_after(self._now() - start, part.cpu_fraction * cpu_share)
             lag = max(part.seconds, affordable, len(built) / part.bytes_per_second)
             self._due[name] = inf if is_closed.get(name) else now + lag
         self._soonest = min(self._due.values())

@@ -18,6 +18,7 @@ from playground.views.view import check_drawable
 Result = TypeVar("Result")
 Wait = Callable[[], Any]
 Presence = Literal["live", "away", "ended"]
+Delivery = Literal["sending", "received"]
 
 USUAL_HISTORY_BYTES = 400_000
 """A session may keep this much undo history without asking for it."""
@@ -76,11 +77,24 @@ class Presenter(Member, Protocol):
 
     def end(self, packets: Packets) -> None: ...
 
+    @property
+    def inbox(self) -> dict[str, tuple[str, bytes]]:
+        """The hand-ins that are not yet confirmed, by id: each one's lesson, and its file."""
+
+    def confirm(self, ids: Sequence[str]) -> None: ...
+
 
 class Viewer(Member, Protocol):
     def count(self) -> None: ...
 
     def wait_for_news(self) -> None: ...
+
+    def hand_in(self, lesson: str, file: bytes) -> None: ...
+
+    def deliver(self) -> None: ...
+
+    @property
+    def delivery(self) -> Delivery | None: ...
 
 
 class Rooms(Protocol):
@@ -103,9 +117,13 @@ class Host:
     def reserve(self, purpose: str, size: int) -> None:
         """Claim memory for a purpose, in place of its earlier claim, or raise a FullError."""
 
-    def admit(self, sizes: Sequence[int]) -> None:
-        """Make room for a run with these layer sizes, or refuse it."""
+    def check_size(self, sizes: Sequence[int]) -> None:
+        """Refuse a network with these layer sizes, if it is larger than any run may be."""
         check_drawable(sizes)
+
+    def admit(self, sizes: Sequence[int]) -> None:
+        """Make room for the page's run, with these layer sizes, or refuse it."""
+        self.check_size(sizes)
 
     def wake(self) -> None:
         """Ask for the session's `work` to be called soon."""

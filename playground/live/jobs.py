@@ -94,7 +94,7 @@ class Jobs:
 
     def follow_data(self, dataset: Dataset) -> None:
         """A sweep says nothing about other rows."""
-        old = self.sweep.dataset if self.sweep else dataset
+        old = self.sweep.begun_on if self.sweep else dataset
         if old is not dataset and old.fingerprint != dataset.fingerprint:
             self.sweep, self.packets["starts"] = None, packet("starts", {})
 

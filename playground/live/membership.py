@@ -1,16 +1,19 @@
 """A tab's part in a room: presenting, watching, or having forked. It decides what a room sees."""
 
-from collections.abc import Callable
+import base64
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import inf
 
 from playground.errors import InputError
 from playground.formats.snapshot import MAX_ROW_BYTES
-from playground.frames import Packets
+from playground.frames import Arrivals, Packets, packet
 from playground.live.framer import Framer
-from playground.live.host import Host, Presenter, Viewer
+from playground.live.host import Delivery, Host, Presenter, Viewer
 from playground.live.player import Player
 from playground.views.view import View
+
+MAX_HAND_IN_BYTES = 100_000
 
 
 class Membership:
@@ -27,6 +30,7 @@ class Membership:
         """Another tab has taken over its room, and the page has not been told yet."""
         self._framer: Framer | None = None
         self._framed_for: object = None
+        self._arrived: tuple[list[str], Packets] = [], {}
 
     @property
     def audience(self) -> int:
@@ -35,6 +39,33 @@ class Membership:
     @property
     def is_in_class(self) -> bool:
         return self.viewer.room.presence == "live" if self.viewer else self.audience > 0
+
+    @property
+    def delivery(self) -> Delivery | None:
+        return self.forker.delivery if self.forker else None
+
+    def hand_in(self, lesson: str, file: bytes) -> None:
+        if not self.forker or self.forker.room.presence == "ended":
+            raise InputError(
+                "There is no room to send it to. Hand in the link or the file instead."
+            )
+        if len(file) > MAX_HAND_IN_BYTES:
+            raise InputError("This network is too large to send to the room. Hand in the file.")
+        self.forker.hand_in(lesson, file)
+
+    def arrivals(self) -> Packets:
+        inbox = self.presenter.inbox if self.presenter else {}
+        if list(inbox) != self._arrived[0]:
+            rows = [
+                (id_, lesson, base64.b64encode(file).decode())
+                for id_, (lesson, file) in inbox.items()
+            ]
+            self._arrived = list(inbox), {"arrivals": packet("arrivals", Arrivals(handIns=rows))}
+        return self._arrived[1]
+
+    def confirm(self, ids: Sequence[str]) -> None:
+        if self.presenter:
+            self.presenter.confirm(ids)
 
     def shows_rows(self, player: Player) -> bool:
         dataset = player.run.dataset
@@ -76,6 +107,8 @@ class Membership:
         """Keep the room up to date, and return the seconds until that is next due."""
         if self.viewer:
             self.viewer.count()
+        if self.forker:
+            self.forker.deliver()
         if self.presenter and self.presenter.is_replaced:
             self.leave()
             self.was_replaced = True

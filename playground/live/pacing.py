@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from math import inf
 
+from playground.experiment.comparison import Comparison
 from playground.experiment.run import Run
 
 _TURNS_PER_DOUBLING = 48
@@ -34,7 +35,9 @@ class Pacer:
         is_catching_up = run.epoch < self._catch_up_to and run.is_training
         return is_catching_up and self._now() < self._hidden_until
 
-    def train(self, run: Run, speed: float | str, advance: Callable[[int], int]) -> float:
+    def train(
+        self, run: Run | Comparison, speed: float | str, advance: Callable[[int], int]
+    ) -> float:
         """Have `advance` do the epochs that are due, and return the seconds until more are."""
         if not run.is_training:
             return inf

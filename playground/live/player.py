@@ -11,18 +11,21 @@ import numpy as np
 from playground.analysis.sweeps import Sweep
 from playground.data.matrices import read_numbers
 from playground.data.own import OwnData
-from playground.errors import InputError, refusal
-from playground.experiment.commands import Command, Play, Restart, Set
+from playground.errors import InputError, check_index, refusal
+from playground.experiment.commands import Command, Pause, Play, Reset, Restart, Set
+from playground.experiment.comparison import Comparison
 from playground.experiment.history import History
 from playground.experiment.playback import Playback
 from playground.experiment.presets import non_defaults, with_usual
 from playground.experiment.run import SLICE_WORK, Run
 from playground.experiment.settings import Settings
-from playground.experiment.state import RunState
 from playground.formats.address import Address
 from playground.formats.archive import ArchiveWriter
 from playground.formats.snapshot import MAX_SNAPSHOT_BYTES
 from playground.frames import Packets, packet
+from playground.lessons.challenge import Challenge
+from playground.lessons.checks import Scene
+from playground.live.comparer import Comparer
 from playground.live.framer import Framer
 from playground.live.host import NO_TABLES, USUAL_HISTORY_BYTES, FullError, Host
 from playground.live.jobs import Jobs
@@ -47,24 +50,29 @@ class Player:
         self.history, self.playback, self._host = history, playback, host
         self.pacer, self.jobs = Pacer(host.now), Jobs(run, host.now)
         self.archive = ArchiveWriter(history)
-        self._framer = Framer(run, host.now)
+        self._framer, self._comparer = Framer(run, host.now), Comparer(host)
+        self.names_tab = False
+        """Looking at another tab leaves the address bar alone, unless that has named one."""
+        self.challenge: Challenge | None = None
+        """Its rules limit what may be changed."""
         self._chosen = set(non_defaults(playback, run.settings))
         """The playback settings that someone has picked."""
-        self._data = _data_of(run)
-        self._cpu_share, self._turns = 1.0, 0
+        self._data: object = _data_of(run)
+        self.cpu_share, self._turns = 1.0, 0
         self._hold_history()  # One that a page has brought back waits for room, and is not cut.
         self._archived_with = b""
+        self._address = self._without_tab = ""
         self._timeline: tuple[int, bytes] | None = None
         self._refresh()
 
     @classmethod
     def start(cls, address: Address, host: Host, own_data: OwnData | None = None) -> "Player":
-        chosen = address.chosen.intersection(Settings.declared())
-        run = Run(RunState(address.settings, own_data, chosen), host.admit)
+        run = Run(address.state(own_data), host.admit)
         if address.plays:
             Play().apply(run)
         player = cls(History(run, host.budget), address.playback, host)
         player._chosen |= address.chosen
+        player.names_tab = "tab" in address.chosen
         return player
 
     @property
@@ -73,11 +81,46 @@ class Player:
         return self.history.run
 
     @property
+    def address(self) -> str:
+        """For the address bar."""
+        return self._address if self.names_tab else self._without_tab
+
+    @property
     def view(self) -> View:
         return self._framer.view
 
+    @property
+    def comparison(self) -> Comparison | None:
+        """While there is one, it is what trains, and the run only waits behind it."""
+        return self._comparer.comparison
+
+    @property
+    def is_training(self) -> bool:
+        return (self.comparison or self.run).is_training
+
+    @property
+    def scene(self) -> Scene:
+        return Scene(self.run, self.view, self.jobs.sweep, self.comparison)
+
+    def catch_up(self, epoch: int, *, comparison_plays: bool = False) -> None:
+        """Train on to the last epoch that was on some screen."""
+        if self.comparison:
+            self.comparison.until = epoch
+            self.comparison.playing |= comparison_plays
+        else:
+            self.pacer.catch_up(epoch)
+
+    def pause(self) -> None:
+        if self.is_training:
+            self.apply(Pause())
+
     def apply(self, command: Command) -> None:
         """Carry out a command, or raise an InputError and change nothing."""
+        if self.challenge:
+            self.challenge.check_command(command)
+        if self._comparer.steer(command, self.run):
+            self.pacer.restart()
+            return
         was_training, dragged = self.run.is_training, self.run.drag
         apply = partial(self.history.apply, command)
         try:
@@ -93,10 +136,12 @@ class Player:
     def set(self, values: dict[str, Any]) -> None:
         """Change settings of the run, of its playback, or of both."""
         playback = {name: value for name, value in values.items() if name in Playback.declared()}
-        Playback.checked(playback)  # A bad value must be refused before anything changes.
+        checked = Playback.checked(playback)  # A bad value is refused before anything changes.
+        if self.challenge and checked.compare:
+            self.challenge.check_comparison(checked.compare)
         if rest := {name: value for name, value in values.items() if name not in playback}:
             self.apply(Set(values=self._locked() | rest if "data" in rest else rest))
-        if "speed" in playback:
+        if {"speed", "compare"} & playback.keys():
             self.pacer.restart()
         if playback:
             self.playback = self.playback.changed(playback)
@@ -112,6 +157,33 @@ class Player:
 
     def replace_run(self, run: Run, label: str) -> None:
         self.show_after(partial(self.history.replace, run, label))
+
+    def show_run(self, run: Run, label: str) -> None:
+        """As `replace_run`, and any comparison ends so that it can be seen."""
+        self.playback = self.playback.changed({"compare": ""})
+        self.pacer.restart()
+        self.replace_run(run, label)
+
+    def set_up(self, run: Run, playback: Playback) -> None:
+        """For a lesson's step. Undo brings back the run from before."""
+        self._comparer.follow(run, "")
+        self.playback, self._chosen = playback, set(non_defaults(playback, run.settings))
+        self._data = None
+        self.pacer.restart()
+        self.replace_run(run, "the lesson's set-up")
+
+    def compare(self, text: str) -> None:
+        self.set({"compare": text})
+        if self.comparison:
+            self.apply(Reset())
+            self.apply(Play())
+
+    def carry_on(self, contender: int) -> None:
+        if not self.comparison:
+            raise InputError("There is no comparison to pick from.")
+        check_index("The contender", contender, len(self.comparison.contenders))
+        run = Run(self.comparison.state_of(contender), self._host.admit)
+        self.show_run(run, "the pick from the comparison")
 
     def forget_playback_choices(self) -> None:
         """The next data will bring its own speed and hints. Hidden controls stay hidden."""
@@ -147,8 +219,8 @@ class Player:
                 changes["probe"] = tuple(
                     dataset.inputs_at(np.array([probe], np.float32))[0].tolist()
                 )
-        if changes.get("tab") == "landscape":
-            self._host.offload(self.history.recover_past)
+        if changes.get("tab", self.view.tab) != self.view.tab:
+            self.set({"tab": changes["tab"]})
         self._framer.look(replace(self.view, **changes))
 
     def ask(self, cells: list[str]) -> None:
@@ -177,8 +249,8 @@ class Player:
 
         With a small share of a core the slice is smaller too, which keeps frames coming.
         """
-        self._cpu_share, self._turns, jobs = cpu_share, self._turns + 1, self.jobs
-        wait = self.pacer.train(self.run, self.playback.speed, self._advance)
+        self.cpu_share, self._turns, jobs = cpu_share, self._turns + 1, self.jobs
+        wait = self.pacer.train(self.comparison or self.run, self.playback.speed, self._advance)
         self._reserve_for_history()
         if cpu_share < _CROWDED_JOB_SHARE and wait != inf and self._turns % _CROWDED_JOB_TURNS:
             return wait
@@ -200,8 +272,8 @@ class Player:
         """With another `framer`, as that one sees the run."""
         history, framer = self.history, framer or self._framer
         if history.run.model.work_per_row > _LARGE_MODEL and not framer.is_current:
-            self._host.offload(partial(framer.packets, self._cpu_share))
-        built = framer.packets(self._cpu_share)
+            self._host.offload(partial(framer.packets, self.cpu_share))
+        built = framer.packets(self.cpu_share)
         # A drag gets no snapshot, and one that was cut off may resume before the first frame.
         saved = built.get("snapshot", self._archived_with)
         if framer is self._framer and saved is not self._archived_with:
@@ -209,15 +281,31 @@ class Player:
             self.archive.update(max(0, MAX_SNAPSHOT_BYTES - _ARCHIVE_MARGIN - len(saved)))
         if not (self._timeline and self._timeline[0] == history.revision):
             self._timeline = history.revision, packet("timeline", parts.timeline(history))
+        compared = partial(self._comparer.packets, self.run, self.view, self.cpu_share)
+        built = built | (self._host.offload(compared) if self._is_comparing_large else compared())
         return {"setup": self.setup, "timeline": self._timeline[1], **self.jobs.packets, **built}
+
+    @property
+    def _is_comparing_large(self) -> bool:
+        runs = self.comparison.runs if self.comparison else ()
+        return sum(run.model.work_per_row for run in runs) > _LARGE_MODEL
 
     def _advance(self, epochs: int) -> int:
         least = max(_SMALLEST_SLICE, min(self.run.work_per_epoch, _LARGEST_UNCUT_EPOCH))
-        work = max(least, int(SLICE_WORK * min(1, 3 * self._cpu_share)))
+        work = max(least, int(SLICE_WORK * min(1, 3 * self.cpu_share)))
+        if self.comparison:
+            train = partial(self.comparison.advance, epochs, work)
+            return self._host.offload(train) if self._is_comparing_large else train()
         # Even the smallest slice of a large model may have to score every row.
-        if self.run.model.work_per_row > _LARGE_MODEL:
-            return len(self._host.offload(partial(self.history.advance, epochs, work)))
-        return len(self.history.advance(epochs, work))
+        advance, is_large = (
+            partial(self.history.advance, epochs, work),
+            self.run.model.work_per_row > _LARGE_MODEL,
+        )
+        done = len(self._host.offload(advance) if is_large else advance())
+        if self.run.status.halt == "best":  # What was found of later epochs no longer holds.
+            self.jobs.forget_diagnosis(self.run)
+            self._refresh()
+        return done
 
     def _reserve_for_jobs(self, *, is_busy: bool, sweep: Sweep | None = None) -> None:
         """Each job works on copies of a model. A sweep keeps the shape that it began with."""
@@ -257,18 +345,33 @@ class Player:
         """After anything has changed, bring all that follows from the run into line with it."""
         run, view = self.run, self.view
         if self._data != (data := _data_of(run)):
-            self._data, view = data, View(tab=view.tab)
+            self._data, view = data, View()
             self.playback = _playback_for(run, self.playback, self._chosen)
             self.jobs.forget_columns()
         self.jobs.follow_data(run.dataset)
+        self._comparer.follow(run, self.playback.compare)
+        if self.comparison and run.status.playing:
+            self.comparison.playing = True
+            Pause().apply(run)
+        if self.playback.tab == "landscape" != self.view.tab:
+            self._host.offload(self.history.recover_past)
         # Like the snapshot, the address waits for the end of a drag, so the two always agree.
         if not run.drag:
-            self.address = str(Address(run.settings, self.playback))
-        self.setup = packet("setup", parts.setup(self.address, run.settings, self.playback))
+            self._address = self._without_tab = str(Address(run.settings, self.playback))
+            if self.playback.tab != "loss":
+                self._without_tab = str(
+                    Address(run.settings, self.playback.changed({"tab": "loss"}))
+                )
+        self.setup = packet("setup", parts.setup(self._address, run.settings, self.playback))
         diagnosis = self.jobs.diagnosis if self.playback.hints == "on" else None
+        if diagnosis and diagnosis.remedy and self.challenge:
+            is_allowed = self.challenge.allows(diagnosis.remedy.values)
+            diagnosis = diagnosis if is_allowed else diagnosis._replace(remedy=None)
         self._framer.show(run, self.history.latest)
         self._framer.note_command()
-        self._framer.look(replace(view, playback=self.playback, diagnosis=diagnosis))
+        self._framer.look(
+            replace(view, playback=self.playback, tab=self.playback.tab, diagnosis=diagnosis)
+        )
 
 
 def _data_of(run: Run) -> object:

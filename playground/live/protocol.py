@@ -7,13 +7,28 @@ from pydantic_core import from_json
 
 from playground.errors import InputError, either, first_problem, refusal
 from playground.experiment.commands import AnyCommand, Message
-from playground.formats.link import Caption
+from playground.formats.link import Caption, TitleAndNote
+from playground.lessons.hand_ins import MAX_NAME
+from playground.lessons.marking import MOST_HAND_INS
+from playground.lessons.parsing import MOST_CHOICES, MOST_STEPS
 from playground.views.view import MAX_PROBE
 
 MOST_FRAMES_OWED = 24
 
 _Key = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 _Base64 = Annotated[Base64Bytes, Field(strict=False)]
+_Step = Annotated[int, Field(ge=0, lt=MOST_STEPS)]
+_Choice = Annotated[int, Field(ge=0, lt=MOST_CHOICES)]
+
+
+class Place(Message):
+    """How far someone has got in a lesson."""
+
+    step: _Step = 0
+    done: Annotated[list[_Step], Field(max_length=MOST_STEPS)] = Field(default=[])
+    answers: Annotated[
+        list[Annotated[tuple[_Step, _Choice], Field(strict=False)]], Field(max_length=MOST_STEPS)
+    ] = Field(default=[])
 
 
 class Context(Message):
@@ -22,6 +37,8 @@ class Context(Message):
     caption: Caption = Caption()
     caption_for: Annotated[str, Field(max_length=64)] = ""
     """The own data that the caption came with, if any. With other data, it is not shown."""
+    place: Place | None = None
+    comparison_plays: bool = False
     presents: _Key | None = None
     presents_rows_of: Annotated[str, Field(max_length=64)] | None = None
     """As `Membership.rows_of`."""
@@ -65,7 +82,18 @@ class Action(Message):
     """A message that needs no fields. `docs/architecture.md` says what each one does."""
 
     type: Literal[
-        "undo", "redo", "remedy", "cancel", "fork", "dismiss", "adopt", "attach", "discard"
+        "undo",
+        "redo",
+        "remedy",
+        "cancel",
+        "fork",
+        "dismiss",
+        "adopt",
+        "attach",
+        "discard",
+        "set-up",
+        "copy-lesson",
+        "save-marks",
     ]
 
 
@@ -122,7 +150,7 @@ class Matrices(Message):
     layer: int
 
 
-class Share(Message, Caption):
+class Share(Message, TitleAndNote):
     """Make a link. If it has to be stored, or is to be `short`, then `key` owns it.
 
     If `key` owns a different link already, that stays as it is, and the reply has a new key.
@@ -175,7 +203,7 @@ class Ask(Message):
     cells: Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=1024)]
 
 
-class Export(Message, Caption):
+class Export(Message, TitleAndNote):
     """A recording has this title and note or, with neither, those on the page."""
 
     type: Literal["export"]
@@ -183,6 +211,93 @@ class Export(Message, Caption):
     with_rows: bool = False
 
 
+class Compare(Message):
+    """Set `compare` to this text, and train the contenders from the start."""
+
+    type: Literal["compare"]
+    text: str
+
+
+class CarryOn(Message):
+    """End the comparison, and go on with one of its runs, counted from 0."""
+
+    type: Literal["carry-on"]
+    contender: int
+
+
+class GoTo(Message):
+    """Go to a step of the open lesson. With `progress`, bring that back first."""
+
+    type: Literal["go-to"]
+    step: _Step
+    progress: Place | None = None
+
+
+class Answer(Message):
+    type: Literal["answer"]
+    step: _Step
+    choice: _Choice
+
+
+class CheckDraft(Message):
+    type: Literal["draft"]
+    text: str
+
+
+class ReadLesson(Message):
+    """Ask for a file's text, to edit it."""
+
+    type: Literal["read-lesson"]
+    data: _Base64
+
+
+class TakeSetup(Message):
+    """Ask for the run on screen, as a line of a lesson."""
+
+    type: Literal["take-setup"]
+    with_weights: bool = False
+
+
+class HandIn(Message):
+    """Make a link. It can also come as a file, or go to the room that this run was forked from."""
+
+    type: Literal["hand-in"]
+    name: Annotated[str, Field(max_length=2 * MAX_NAME)]
+    to: Literal["link", "file", "room"] = "link"
+
+
+class GivenFile(Message):
+    name: Annotated[str, Field(max_length=1000)]
+    size: Annotated[int, Field(ge=0, lt=2**53)]
+    data: _Base64
+    """A file that is over the limit comes without its bytes."""
+
+
+class MarkFiles(Message):
+    """Add files to the table of marks, which has had `start` of them. With 0, it starts afresh."""
+
+    type: Literal["mark"]
+    start: int = 0
+    files: Annotated[list[GivenFile], Field(max_length=MOST_HAND_INS)]
+
+
+class Received(Message):
+    """The presenter's page has kept these hand-ins, so their senders can be told."""
+
+    type: Literal["received"]
+    ids: Annotated[list[Annotated[str, Field(max_length=32)]], Field(max_length=MOST_HAND_INS)]
+
+
+class Show(Message):
+    """Put a marked network on screen, by its row's id."""
+
+    type: Literal["show"]
+    row: int
+
+
+Teaching: TypeAlias = (
+    GoTo | Answer | CheckDraft | ReadLesson | TakeSetup | HandIn | MarkFiles | Received | Show
+)
 Request: TypeAlias = (
     Open
     | Action
@@ -200,6 +315,9 @@ Request: TypeAlias = (
     | Choose
     | Ask
     | Export
+    | Compare
+    | CarryOn
+    | Teaching
 )
 Incoming: TypeAlias = Pull | Request
 

@@ -12,7 +12,7 @@ from playground import frames
 from playground.analysis.sweeps import Sweep
 from playground.data.matrices import write_matrix
 from playground.errors import InputError, check_index, either, refusal
-from playground.experiment.commands import Command, Pause, Set, Step, Update
+from playground.experiment.commands import Command, Set, Step, Update
 from playground.formats.exports import EXPORTS
 from playground.frames import packet
 from playground.live import protocol
@@ -21,6 +21,7 @@ from playground.live.host import FullError, Host
 from playground.live.outbox import Outbox
 from playground.live.sharing import share
 from playground.live.tab import Tab
+from playground.live.teaching import Teaching
 from playground.live.upload import Upload
 from playground.nn.compiled.memory import bytes_needed
 from playground.packing import unpack
@@ -34,6 +35,7 @@ class Session:
         self._host, self._active_at = host, host.now()
         self.tab, self.outbox = Tab(host), Outbox()
         self.upload = Upload(host, self.tab, self.outbox)
+        self._teaching = Teaching(host, self.tab, self.outbox)
         self._export: BackgroundTask[tuple[str, bytes]] | None = None
         self._area = 640, 400
         self._laid_out_for: object = None
@@ -87,9 +89,8 @@ class Session:
                 self.outbox.problems.append(str(error))
         if not (self._export or self.outbox.has_reply_waiting):  # The last download has been sent.
             self._host.reserve("export", 0)
-        return min(
-            self.upload.update(), self.tab.player.work(cpu_share) if self.tab.player else inf
-        )
+        training = self.tab.player.work(cpu_share) if self.tab.player else inf
+        return min(self.upload.update(), training, self._teaching.work())
 
     def next_messages(self) -> list[bytes]:
         """What is new, if the page has room for it. A command is always answered."""
@@ -98,7 +99,7 @@ class Session:
             return []
         if viewer:
             viewer.wait_for_news()
-        packets = self.tab.packets() | {"upload": self.upload.packet}
+        packets = self.tab.packets() | self._teaching.packets() | {"upload": self.upload.packet}
         if shape := packets.pop("shape", None):
             packets["layout"] = self._layout_of(shape)
         is_saved = not (player and player.run.drag)
@@ -151,9 +152,13 @@ class Session:
                 reply(packet("matrices", fields))
             case protocol.Share():
                 player = tab.active_player
-                if player.run.is_training:  # So that the screen shows what the link holds.
-                    tab.player_to_change().apply(Pause())
-                reply(packet("share", share(message, player.run, player.playback, self._host)))
+                if player.is_training:  # So that the screen shows what the link holds.
+                    tab.player_to_change().pause()
+                reply(packet("share", share(message, player, self._host)))
+            case protocol.Compare():
+                tab.player_to_change().compare(message.text)
+            case protocol.CarryOn():
+                tab.player_to_change().carry_on(message.contender)
             case protocol.Unshare():
                 self._host.links.delete(message.key)
                 reply(packet("unshared", frames.Unshared(key=message.key)))
@@ -177,11 +182,13 @@ class Session:
             case protocol.Action(type="fork"):
                 tab.fork()
             case protocol.Action(type="dismiss"):
-                tab.dismiss_caption()
+                tab.dismiss()
             case protocol.Action(type="discard"):
                 self.upload.discard()
-            case protocol.Action():
+            case protocol.Action(type="adopt" | "attach"):
                 self.upload.adopt(keep_network=message.type == "attach")
+            case _:
+                self._teaching.dispatch(message)
 
     def _begin_export(self, message: protocol.Export) -> None:
         if message.format not in EXPORTS:

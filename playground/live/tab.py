@@ -1,11 +1,12 @@
-"""What one tab has open: a run from an address, a link, a file or a fork; or a room."""
+"""What one tab has open: a run from an address, a link, a lesson, a file or a fork; or a room."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
+from playground import frames
 from playground.data.own import OwnData
-from playground.errors import InputError, either, refusal
+from playground.errors import InputError
 from playground.experiment.commands import NEW_DATA, Play
 from playground.experiment.history import History
 from playground.experiment.playback import Playback
@@ -18,16 +19,21 @@ from playground.formats.link import MAX_LONG_URL_LENGTH, Caption, read_inline, r
 from playground.formats.snapshot import check_rows_fit, restore
 from playground.formats.source import ExportSource
 from playground.frames import Invitation, Packets, TabContext, TabState, packet
+from playground.lessons import catalogue
+from playground.lessons.setups import Setup
+from playground.live.guide import NO_LESSON, Guide
 from playground.live.host import Host
-from playground.live.lessons import LESSONS
 from playground.live.membership import Membership
 from playground.live.player import Player
-from playground.live.protocol import Context, Export, Open
+from playground.live.protocol import Context, Export, Open, Place
 from playground.live.sharing import qr_code
 from playground.packing import unpack
 
-_LINK_KINDS = ("link", "stored", "lesson")
+_LINK_KINDS = ("link", "stored")
 _NO_CAPTION = Caption()
+_NO_SETUP = Setup("play=0", "")
+_NOT_FOR_VIEWERS = "snapshot", "guide"
+"""A room has these only for those who fork it."""
 
 
 def _data_name(run: Run) -> str:
@@ -42,7 +48,9 @@ class Tab:
         self._context = Context()
         self._link: str | None = None
         """The link that was opened. It stays in the address bar until the run is touched."""
+        self._guide: Guide | None = None
         self._row_bytes = 0
+        self._captioned: tuple[Caption, bytes] | None = None
         self._described: object = None
         self._description: Packets = {}
 
@@ -54,7 +62,19 @@ class Tab:
             )
         if not self.player:
             raise InputError('There is no run yet. Send {"type": "open"} first.')
+        self.player.challenge = self.guide.step.challenge if self.guide else None
         return self.player
+
+    @property
+    def guide(self) -> Guide | None:
+        """A lesson does not go with a table of one's own. It is back if Undo takes that away."""
+        return self._guide if self.player and not self.player.run.own_data else None
+
+    @property
+    def active_guide(self) -> Guide:
+        if not self.guide:
+            raise InputError("No lesson is open.")
+        return self.guide
 
     def player_to_change(self) -> Player:
         """Once the run is changed, the address bar can no longer show the link that opened it."""
@@ -63,11 +83,18 @@ class Tab:
 
     @property
     def caption(self) -> Caption:
-        """A lesson's or a link's words do not go with other data of one's own."""
+        """A link's words do not go with other data of one's own."""
         is_for_this = self.player and _data_name(self.player.run) == self._context.caption_for
         return self._context.caption if is_for_this else _NO_CAPTION
 
-    def dismiss_caption(self) -> None:
+    def dismiss(self) -> None:
+        """Close the lesson, or else hide the caption."""
+        if self.guide:
+            self._guide = None
+        else:
+            self._dismiss_caption()
+
+    def _dismiss_caption(self) -> None:
         self._context = self._context.model_copy(update={"caption": _NO_CAPTION})
 
     # Opening.
@@ -83,6 +110,8 @@ class Tab:
                 self._watch(rest)
             elif kind in _LINK_KINDS:
                 self._open_link(kind, rest)
+            elif kind in catalogue.ADDRESS_KEYS:
+                self._open_lesson(f"{kind}={rest}")
             else:
                 address, problems = parse_address(message.address)
                 if self.player and not problems and self._changes_only_speed(address):
@@ -102,11 +131,13 @@ class Tab:
         room = self.membership.viewer.room
         if "snapshot" not in room.packets:
             raise InputError("There is nothing to fork until the presenter arrives.")
-        shown = {name: unpack(room.packets[name])[0] for name in ("snapshot", "setup", "progress")}
+        names = "snapshot", "setup", "progress", "guide"
+        shown = {name: unpack(room.packets[name])[0] for name in names}
         playback = parse_address(shown["setup"]["address"])[0].playback
         player = self._player_of(self._restore(shown["snapshot"]["bytes"].tobytes()), playback)
-        player.pacer.catch_up(shown["progress"]["epoch"])
-        self._use_player(player, Context(forked_from=room.id))
+        player.catch_up(shown["progress"]["epoch"], comparison_plays=shown["progress"]["playing"])
+        guide = self._guide_at(shown["guide"]["address"], Place(step=shown["guide"]["step"]))
+        self._use_player(player, Context(forked_from=room.id), guide=guide)
 
     def open_saved(self, data: bytes) -> list[str]:
         """Returns what the person should know of it."""
@@ -118,8 +149,16 @@ class Tab:
             problems.append("Its rows are too many for this tab to keep through a reload.")
         run.set_status(run.status.paused())
         self.player_to_change().replace_run(run, "the opening of the file")
-        self.dismiss_caption()
+        self._dismiss_caption()
         return problems
+
+    def open_lesson_file(self, data: bytes) -> None:
+        guide, player = Guide(catalogue.open_file(data), self._host), self.player_to_change()
+        if guide.lesson.setup_step(0) is None and player.run.own_data:
+            player.set_up(*_NO_SETUP.start(self._host.admit))
+        guide.set_up(player)
+        self._guide = guide
+        self._dismiss_caption()
 
     def kept_for_next_table(self) -> dict[str, Any]:
         """What was chosen for the table on screen, if there is one."""
@@ -138,7 +177,9 @@ class Tab:
                 )
             player.attach(dataset)
         else:
-            if self.caption != _NO_CAPTION:  # A lesson or a link chose them, for other data.
+            if (
+                self.guide or self.caption != _NO_CAPTION
+            ):  # A lesson or a link chose them, for other data.
                 player.forget_playback_choices()
             kept = self.kept_for_next_table()
             state = RunState(table_settings(suggested_for(dataset), kept), dataset, frozenset(kept))
@@ -149,7 +190,7 @@ class Tab:
     def export_source(self, request: Export) -> ExportSource:
         player, caption = self.active_player, self.caption
         if request.title or request.note:
-            caption = Caption(title=request.title, note=request.note)
+            caption = Caption.written(request)
         more = {"with_rows": request.with_rows, "playback": player.playback, "caption": caption}
         return ExportSource.of(player.run, player.history.log, **more)
 
@@ -174,33 +215,65 @@ class Tab:
         membership, reach = self.membership, self._host.site.reach
         if membership.viewer:
             room = membership.viewer.room
-            shown = {name: data for name, data in room.packets.items() if name != "snapshot"}
+            shown = {
+                name: data for name, data in room.packets.items() if name not in _NOT_FOR_VIEWERS
+            }
             watching: Any = room.presence if shown else "empty"
             state = TabState(address=f"room={room.id}", reach=reach, watching=watching)
             return shown | {"tab": packet("tab", state)}
-        return self.player.packets() | self._describe(self.player) if self.player else {}
+        if not (player := self.player):
+            return {}
+        return player.packets() | self._words(player) | self._describe(player)
+
+    def _words(self, player: Player) -> Packets:
+        """The lesson and the caption."""
+        caption, guide = self.caption, self.guide
+        if not (self._captioned and self._captioned[0] is caption):
+            fields = frames.Caption(title=caption.title, note=caption.note, prose=caption.prose)
+            self._captioned = caption, packet("caption", fields)
+        return {"caption": self._captioned[1], **(guide.packets(player) if guide else NO_LESSON)}
 
     def _describe(self, player: Player) -> Packets:
-        membership, caption = self.membership, self.caption
-        state = TabState(address=self._link or player.address, reach=self._host.site.reach)
+        membership, guide = self.membership, self.guide
+        address = guide.address if guide else self._link or player.address
+        state = TabState(address=address, reach=self._host.site.reach)
         if membership.presenter:
             state |= {"audience": membership.audience, "showsRows": membership.shows_rows(player)}
         if membership.forker:
             state["canRejoin"] = membership.forker.room.presence != "ended"
-        key = state, self._context, caption, membership.key, membership.rows_of
+        if delivery := membership.delivery:
+            state["delivery"] = delivery
+        changing = {
+            "presents": membership.key,
+            "presents_rows_of": membership.rows_of,
+            "place": guide.place if guide else None,
+            "comparison_plays": bool(player.comparison and player.comparison.playing),
+        }
+        key = state, self._context, changing
         if key != self._described:
             self._described = key
-            room = {"presents": membership.key, "presents_rows_of": membership.rows_of}
-            context = cast(TabContext, self._context.model_dump() | room)
-            self._description = {
-                "tab": packet("tab", {**state, "context": context}),
-                "caption": packet("caption", dict(caption)),
-            }
+            context = cast(TabContext, self._context.model_dump() | changing)
+            self._description = {"tab": packet("tab", {**state, "context": context})}
         return self._description
 
     def _room_packets(self) -> Packets:
-        player = self.active_player
-        return self.membership.frame_of(player) | {"caption": self._describe(player)["caption"]}
+        player, guide = self.active_player, self.guide
+        place = {
+            "address": guide.address if guide else "",
+            "step": guide.place["step"] if guide else 0,
+        }
+        return (
+            self.membership.frame_of(player)
+            | self._words(player)
+            | {"guide": packet("guide", place)}
+        )
+
+    def _guide_at(self, address: str, place: Place | None) -> Guide | None:
+        if address.partition("=")[0] not in catalogue.ADDRESS_KEYS:
+            return None
+        return Guide(
+            self._host.offload(partial(catalogue.open_address, address)), self._host, place
+        )
 
     def _start(self, address: Address) -> Player:
         return Player.start(address, self._host, self.player.run.own_data if self.player else None)
@@ -227,11 +300,15 @@ class Tab:
         )
 
     def _use_player(
-        self, player: Player, context: Context | None = None, link: str | None = None
+        self,
+        player: Player,
+        context: Context | None = None,
+        link: str | None = None,
+        guide: Guide | None = None,
     ) -> None:
         context = context or Context()
         self.membership.stop_watching(context.forked_from)
-        self.player, self._link, self._context = player, link, context
+        self.player, self._link, self._context, self._guide = player, link, context, guide
 
     def _resume(self, message: Open, snapshot: bytes) -> list[str]:
         run, problems, budget = self._restore(snapshot), [], self._host.budget
@@ -245,32 +322,37 @@ class Tab:
                 )
         playback = parse_address(message.settings)[0].playback
         player = Player(history or History(run, budget), playback, self._host)
-        player.pacer.catch_up(message.epoch)
+        player.names_tab = "tab=" in message.address
+        player.catch_up(message.epoch, comparison_plays=message.context.comparison_plays)
         if message.rewound_to is not None:
             player.show_after(partial(player.history.rewind, message.rewound_to))
         is_link = message.address.partition("=")[0] in _LINK_KINDS
         link = message.address[:MAX_LONG_URL_LENGTH] if is_link else None
-        self._use_player(player, message.context, link)
+        guide = None
+        try:
+            guide = self._guide_at(message.address, message.context.place)
+        except InputError:
+            problems.append("The run is back, but its lesson is no longer here.")
+        self._use_player(player, message.context, link, guide)
         self.membership.present(message.context.presents, self._room_packets)
         self.membership.rows_of = message.context.presents_rows_of
         return problems
 
     def _open_link(self, kind: str, text: str) -> None:
-        if kind == "lesson":
-            if text not in LESSONS:
-                raise refusal("lesson", text, either(*LESSONS))
-            title, address, words, task = LESSONS[text]
-            caption = Caption(title=title, note=f"{words}\nTry: {task}")
-            player = self._start(parse_address(address)[0])
-        else:
-            link = read_inline(text) if kind == "link" else read_link(self._host.links.get(text))
-            caption, playback = link.caption, link.playback.changed({"play": False})
-            player = self._player_of(self._restore(link.snapshot), playback)
+        link = read_inline(text) if kind == "link" else read_link(self._host.links.get(text))
+        caption, playback = link.caption, link.playback.changed({"play": False})
+        player = self._player_of(self._restore(link.snapshot), playback)
+        player.catch_up(link.compared_to)
         context = Context(caption=caption, caption_for=_data_name(player.run))
         self._use_player(player, context, f"{kind}={text}")
 
+    def _open_lesson(self, address: str) -> None:
+        guide = cast(Guide, self._guide_at(address, None))
+        run, playback = (guide.lesson.steps[0].setup or _NO_SETUP).start(self._host.admit)
+        self._use_player(self._player_of(run, playback), guide=guide)
+
     def _watch(self, id_: str) -> None:
         self.membership.watch(id_)
-        self.player, self._row_bytes = None, 0
-        for purpose in "run", "rows", "jobs", "history":
+        self.player, self._guide, self._row_bytes = None, None, 0
+        for purpose in "run", "rows", "jobs", "history", "comparison":
             self._host.reserve(purpose, 0)

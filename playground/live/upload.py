@@ -27,6 +27,7 @@ from playground.errors import InputError
 from playground.experiment.run import Run
 from playground.formats.snapshot import is_snapshot
 from playground.frames import packet
+from playground.lessons.catalogue import LESSON_SUFFIXES
 from playground.live.background import BackgroundTask
 from playground.live.host import NO_TABLES, FullError, Host
 from playground.live.outbox import Outbox
@@ -199,6 +200,12 @@ class Upload:
     def _arrived(self) -> None:
         if is_snapshot(self._data) and self._file.purpose == "open":
             self._outbox.problems += self._tab.open_saved(self._data)
+            self.discard()
+            self._show("used")
+            return
+        if self._file.name.lower().endswith(LESSON_SUFFIXES) and self._file.purpose == "open":
+            data, self._data = self._data, b""
+            self._tab.open_lesson_file(data)
             self.discard()
             self._show("used")
             return

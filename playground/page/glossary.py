@@ -131,6 +131,7 @@ GLOSSARY = [
         "one number on.",
     ),
     Term("Update", "One small change to every weight and bias, worked out from one batch."),
+    Term("Validation", "Validation rows are kept out of training, to tell when it should stop."),
     Term(
         "Weight",
         "The number on a line. Whatever goes along the line is multiplied by it, so it says how "

@@ -5,12 +5,16 @@ from typing import NamedTuple
 from playground.assets import icon_url, loading_script, style, templates
 from playground.data.builtin.catalogue import DATASETS
 from playground.data.tables.choices import SEPARATORS
+from playground.experiment.comparison import COMPARABLE, MOST_VALUES, spelled
 from playground.experiment.playback import REGIONS, Playback
 from playground.experiment.settings import Settings
 from playground.formats.exports import EXPORTS
 from playground.formats.link import MAX_NOTE, MAX_TITLE
+from playground.lessons.catalogue import CHALLENGES, COURSE, title_of
+from playground.lessons.checks import MEASURES
+from playground.lessons.hand_ins import MAX_FILE_BYTES
+from playground.lessons.parsing import POINTABLE
 from playground.live.host import NO_ROOMS, NO_TABLES
-from playground.live.lessons import LESSONS
 from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
 from playground.page import thumbnails
 from playground.page.glossary import GLOSSARY
@@ -21,6 +25,30 @@ class Preview(NamedTuple):
 
     title: str = "Neural Playground"
     description: str = "Watch a neural network learn, and reshape it while it does."
+
+
+_TO_COMPARE: dict[str, list[object]] = {
+    "hidden": [(1,), (2,), (4,), (8,), (4, 4), (8, 8), (32, 32), ()],
+    "features": [("x", "y"), ("x", "y", "xx", "yy"), ("x", "y", "xy"), ("x", "y", "sinx", "siny")],
+    "seed": [0, 1, 2, 3, 4, 5],
+    "data_seed": [0, 1, 2, 3, 4, 5],
+}
+"""These settings have no menu whose values could be offered."""
+
+
+def _comparable(name: str) -> dict[str, object]:
+    setting = Settings.declared()[name]
+    offers = (
+        {it: spelled(it) for it in _TO_COMPARE[name]} if name in _TO_COMPARE else setting.offers
+    )
+    return {
+        "name": name,
+        "label": {"start_bias": "Starting biases", "init": "Starting weights"}.get(
+            name, setting.label
+        ),
+        "offers": [(spelled(value), label) for value, label in offers.items()],
+        "isTyped": setting.limits is not None,
+    }
 
 
 def render_page(preview: Preview, table_mb: float, **more: object) -> str:
@@ -38,7 +66,11 @@ def render_page(preview: Preview, table_mb: float, **more: object) -> str:
         "thumbnail": thumbnails.thumbnail,
         "glossary": GLOSSARY,
         "regions": REGIONS,
-        "lessons": LESSONS,
+        "course": {name: title_of(name) for name in COURSE},
+        "challenges": {name: title_of(name) for name in CHALLENGES},
+        "pointable": POINTABLE,
+        "measures": list(MEASURES),
+        "comparable": {key: _comparable(name) for key, name in COMPARABLE.items()},
         "no_rooms": NO_ROOMS,
         "no_tables": NO_TABLES,
         "limits": {
@@ -47,6 +79,8 @@ def render_page(preview: Preview, table_mb: float, **more: object) -> str:
             "title": MAX_TITLE,
             "note": MAX_NOTE,
             "table": table_mb,
+            "hand_in": MAX_FILE_BYTES,
+            "compared": MOST_VALUES,
         },
     }
     return templates().get_template("index.html").render(values | more)

@@ -55,6 +55,10 @@ class ServerHost(Host):
     def reserve(self, purpose: str, size: int) -> None:
         self.connection.hold(purpose, size)
 
+    def check_size(self, sizes: Sequence[int]) -> None:
+        super().check_size(sizes)
+        self.connection.check_size(sizes)
+
     def admit(self, sizes: Sequence[int]) -> None:
         super().admit(sizes)
         self.connection.admit(sizes)

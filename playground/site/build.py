@@ -10,17 +10,26 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from playground import assets
 from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.formats.files import check_replaceable, write_file
+from playground.lessons.catalogue import ADDED
+from playground.lessons.lesson import Lesson
 from playground.nn.compiled.webassembly import ENVIRONMENT
 from playground.page.markup import render_page
 from playground.site import packages
-from playground.site.archives import PACKAGES, STANDARD, archive, module_name, sort_files
+from playground.site.archives import (
+    LATE_GROUPS,
+    PACKAGES,
+    STANDARD,
+    archive,
+    module_name,
+    sort_files,
+)
 from playground.site.first_run import FirstRun
 from playground.site.imports import INDEX
 from playground.site.packages import run_tool
@@ -43,7 +52,9 @@ write_library(pathlib.Path(sys.argv[1]))
 """
 
 
-def _lay_out(folder: Path, first: FirstRun, say: Callable[[str], None]) -> None:
+def _lay_out(
+    folder: Path, first: FirstRun, lessons: Mapping[str, Lesson], say: Callable[[str], None]
+) -> None:
     """Put every file that Python may need in the browser at its path there, below `folder`."""
     say("Getting Pyodide and NumPy. They are downloaded only once.")
     libraries = folder / PACKAGES.relative_to("/")
@@ -62,6 +73,9 @@ def _lay_out(folder: Path, first: FirstRun, say: Callable[[str], None]) -> None:
     (libraries / "plotly" / "package_data" / "plotly.min.js").write_bytes(packages.plotly_script())
     if first.stored:
         (ours / "site" / STORED.name).write_bytes(first.stored)
+    (added := ours / "lessons" / ADDED.name).mkdir()
+    for name, lesson in lessons.items():
+        (added / f"{name}.md").write_text(lesson.source, "utf-8", newline="")
 
     say("Compiling the engine to WebAssembly.")
     env = os.environ | ENVIRONMENT | {"NUMBA_CACHE_DIR": str(folder / "cache")}
@@ -69,7 +83,9 @@ def _lay_out(folder: Path, first: FirstRun, say: Callable[[str], None]) -> None:
     run_tool("compile the engine", sys.executable, "-c", _COMPILE, compiled, env=env)
 
 
-def _files(folder: Path, first: FirstRun) -> tuple[str, dict[str, bytes]]:
+def _files(
+    folder: Path, first: FirstRun, lessons: Mapping[str, Lesson]
+) -> tuple[str, dict[str, bytes]]:
     """The page, and the other files. Those are named by their content, so caches stay right."""
     files = {}
 
@@ -78,7 +94,7 @@ def _files(folder: Path, first: FirstRun) -> tuple[str, dict[str, bytes]]:
         return name
 
     groups, index = sort_files(folder), dict[str, str]()
-    for group in "exports", "plotly", "rest":
+    for group in LATE_GROUPS:
         name = add(group, "bin", archive(groups[group]))
         index |= {module: name for module in map(module_name, groups[group]) if module}
     index_path = f"{PACKAGES}/playground/site/{INDEX.name}"
@@ -103,6 +119,7 @@ def _files(folder: Path, first: FirstRun) -> tuple[str, dict[str, bytes]]:
         plotly_url=url("figures", "bin", packages.plotly_script()),
         licences_url=url("licences", "txt", licences.encode("utf-8-sig")),
         opens=first.address,
+        added={name: lesson.title for name, lesson in lessons.items()},
         policy=_POLICY.format(digest=digest),
         site={
             "worker": url("worker", "js", assets.script("site/worker")),
@@ -115,7 +132,12 @@ def _files(folder: Path, first: FirstRun) -> tuple[str, dict[str, bytes]]:
 
 
 def write_site(
-    folder: Path, first: FirstRun, say: Callable[[str], None], *, force: bool = False
+    folder: Path,
+    first: FirstRun,
+    say: Callable[[str], None],
+    *,
+    lessons: Mapping[str, Lesson] = {},
+    force: bool = False,
 ) -> None:
     """An earlier site in the folder is replaced. Every other file there stays as it is."""
     packages.check_tools()
@@ -126,12 +148,12 @@ def write_site(
         place.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as name:
             draft = Path(name)
-            _lay_out(draft, first, say)
+            _lay_out(draft, first, lessons, say)
             say("Recording the opening, and packing.")
             (draft / "rehearse.mjs").write_bytes(assets.script("site/rehearse"))
             (draft / "address").write_text(first.address, "utf-8")
             run_tool("run Pyodide", "node", draft / "rehearse.mjs", draft)
-            page, files = _files(draft, first)
+            page, files = _files(draft, first, lessons)
         for name, data in files.items():
             (place / name).write_bytes(data)
         write_file(index, page.encode(), "site", force=True)

@@ -23,20 +23,28 @@ _PLOTLY = "plotly.js-cartesian-dist-min@4.1.1"
 """It has all the traces that the page draws, in a third of the size of the server's Plotly."""
 _WHEELS = (
     "annotated-types==0.9.0",
+    "chardet==7.9.0",
     "jinja2==3.1.6",
+    "latex2mathml==3.81.1",
+    "markdown-it-py==4.4.0",
     "markupsafe==3.0.4",
+    "mdit-py-plugins==0.8.0",
+    "mdurl==0.1.2",
     "numpy==2.6.0",
     "onnx==1.24.0",
     "protobuf==7.37.1",
     "pydantic==2.14.4",
     "pydantic-core==2.50.5",
     "pypng==0.20220715.0",
+    "python-calamine==0.12.0",
     "typing-extensions==4.16.0",
     "typing-inspection==0.4.5",
 )
 _PLATFORM = "pyemscripten_2026_0_wasm32"
 _OTHER_PLATFORMS = {"markupsafe": "manylinux2014_x86_64"}
 """It has no wheel for a browser, but works without its one compiled file."""
+
+_WITH_DATA = "chardet", "latex2mathml"
 
 _PYODIDE_NOTICE = """Pyodide is used unchanged. Its source is at https://github.com/pyodide/pyodide.
 It is built from CPython, with Emscripten (MIT licence) and the libraries that its source lists."""
@@ -105,7 +113,7 @@ def _is_needed(name: str) -> bool:
     top, *below = name.split("/")
     if top == "onnx":
         return below == ["onnx_ml_pb2.py"]
-    is_code = name.endswith((".py", "-emscripten.so"))
+    is_code = name.endswith((".py", "-emscripten.so")) or top in _WITH_DATA
     return is_code and not {"tests", "f2py", "_examples", "v1"}.intersection(below)
 
 

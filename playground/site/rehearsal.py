@@ -12,6 +12,7 @@ from types import ModuleType
 
 from playground.data.builtin.catalogue import DATASETS
 from playground.formats.exports import EXPORTS
+from playground.lessons.catalogue import CHALLENGES
 from playground.site import imports  # noqa: F401 (The first download must have it.)
 from playground.site.opening import record
 from playground.site.worker import Worker
@@ -29,7 +30,25 @@ _USUAL: list[Mapping[str, object]] = [
     {"type": "share", "key": "0" * 32},
     {"type": "export", "format": "nnp"},
     {"type": "set", "values": {"learning_rate": "a mistake"}},
+    {"type": "open", "address": "data=circle&stop=best&compare=rate:0.1,1&play=1"},
 ]
+_LATER: dict[str, list[Mapping[str, object]]] = {
+    "lessons": [
+        {"type": "open", "address": f"lesson={CHALLENGES[0]}"},
+        {
+            "type": "draft",
+            "text": "# A\n## B\n$x$ [c](https://example.org)\n@wait d = 1",
+        },
+        {"type": "hand-in", "name": "Name"},
+    ],
+    "marking": [
+        {"type": "open", "address": f"lesson={CHALLENGES[0]}"},
+        {"type": "mark", "files": [{"name": "links.txt", "size": 3, "data": "w6k7"}]},
+        {"type": "save-marks"},
+    ],
+    "exports": [{"type": "export", "format": each} for each in _EXPORTED],
+}
+"""What makes a visitor need each of the later archives."""
 
 
 def _files_imported() -> set[str]:
@@ -48,15 +67,17 @@ def _files_needed_for(commands: Sequence[Mapping[str, object]]) -> set[str]:
 
 
 def rehearse(folder: str) -> None:
-    """Write `opening`, and `imported.json` with two lists of files. Compile the files in place."""
+    """Write `opening`, and `imported.json` with each archive's files. Compile the first ones."""
     Path(folder, "opening").write_bytes(record(Path(folder, "address").read_text("utf-8")))
     first = _files_needed_for(_USUAL)
-    exports = _files_needed_for([{"type": "export", "format": each} for each in _EXPORTED])
+    lists, known = {"first": sorted(first)}, first
+    for group, commands in _LATER.items():
+        needed = _files_needed_for(commands)
+        lists[group], known = sorted(needed - known), needed
 
     import py_compile
 
     for path in first:
         if path.endswith(".py") and Path(path).exists():  # A few are built into Python.
             py_compile.compile(path, f"{path}c", doraise=True)
-    lists = {"first": sorted(first), "exports": sorted(exports - first)}
     Path(folder, "imported.json").write_text(json.dumps(lists))

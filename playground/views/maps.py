@@ -55,7 +55,10 @@ def column_shades(run: Run, column: int, outputs: Floats) -> NDArray[np.int8]:
     return unit_shades(outputs, run.model.activations[column - 1] if column else "linear")
 
 
-def _surface(run: Run, view: View) -> frames.Surface:
+def surface(run: Run, view: View, side: int | None = None) -> frames.Surface:
+    """The network's answer at every input. With no `side`, as fine as can be afforded."""
+    if not run.dataset.has_surface:
+        return {}
     dataset, discrete = run.dataset, view.playback.discrete
     if len(dataset.plot.names) == 1:
         top_row = view.grid(dataset, 2 * SURFACE_SIDE)[: 2 * SURFACE_SIDE]
@@ -66,7 +69,9 @@ def _surface(run: Run, view: View) -> frames.Surface:
     # for a network of middling size, and for one that is not training.
     work, is_still = run.model.work_per_row, not (run.is_training or run.drag)
     is_fine = discrete or 800 < work < 6000 or (is_still and run.trainer.started and work < 40_000)
-    side = SURFACE_SIDE // 2 if view.is_crowded else _FINE_SIDE if is_fine else SURFACE_SIDE
+    side = (
+        SURFACE_SIDE // 2 if view.is_crowded else side or (_FINE_SIDE if is_fine else SURFACE_SIDE)
+    )
     outputs = run.model.predict(view.grid(dataset, side))
     if dataset.task is MULTICLASS:
         ranked = np.sort(output_shades(run, outputs).astype(np.int16), axis=0)
@@ -87,12 +92,12 @@ def maps(run: Run, view: View) -> frames.Maps:
     side = 12 if max(model.sizes[1:]) <= 16 else 8  # Units in wide layers are drawn small.
     side = len(run.dataset.train.inputs) if is_banded(run.dataset) else side
     columns = model.trace(view.grid(run.dataset, side))
-    surface = _surface(run, view) if run.dataset.has_surface else {}
-    if model.sizes[-1] == 1 and "surface" in surface:
+    answers = surface(run, view)
+    if model.sizes[-1] == 1 and "surface" in answers:
         columns.pop()  # The surface is the one output's map.
     shades = [column_shades(run, at, columns[at]) for at in range(1, len(columns))]
     units = np.concatenate(shades) if shades else np.empty(0, np.int8)
-    return {"sizes": model.sizes, "side": side, "units": units, **surface}
+    return {"sizes": model.sizes, "side": side, "units": units, **answers}
 
 
 def focus(run: Run, view: View) -> frames.Focus:

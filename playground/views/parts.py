@@ -1,5 +1,7 @@
 """The parts of a frame that tell of the data and how well it is answered."""
 
+from typing import cast
+
 import numpy as np
 
 from playground import frames
@@ -117,6 +119,14 @@ def _confusion(run: Run, rows: Rows, score: Score) -> list[list[int]]:
     return list(counts.reshape(count, count).tolist())
 
 
+def score_rows(run: Run) -> list[list[str]]:
+    task = run.dataset.task
+    return [
+        [name, task.score_text(task.score(metrics)), loss_text(metrics.loss)]
+        for name, metrics in zip(("Training", "Test"), run.metrics(), strict=False)
+    ]
+
+
 def answers(run: Run, view: View) -> frames.Answers:
     """The training and test scores, with a truth table's rows or a confusion matrix."""
     dataset, plot, task = run.dataset, run.dataset.plot, run.dataset.task
@@ -125,10 +135,8 @@ def answers(run: Run, view: View) -> frames.Answers:
     else:
         fields = {
             "heads": ["", task.score_name, "Loss"],
-            "scores": [
-                [name, task.score_text(task.score(metrics)), loss_text(metrics.loss)]
-                for name, metrics in zip(("Training", "Test"), run.metrics(), strict=False)
-            ],
+            "scores": score_rows(run),
+            "parameters": run.parameter_count,
             "scoredOn": f"the {'test' if dataset.test else 'training'} points",
         }
     has_one_answer = task is MULTICLASS or (task is BINARY and run.model.sizes[-1] == 1)
@@ -148,7 +156,15 @@ def curve(run: Run, _view: View) -> frames.PackedCurve:
     most = 256 if run.epoch < 256 else _MOST_WIDE_SPANS
     first_right = run.trainer.first_right if run.dataset.task.has_classes else None
     tested = test.to_mean_fields(most) if run.is_tested and test.count else {}
-    return {"epoch": run.epoch, "firstRight": first_right, **train.to_fields(most), **tested}
+    marks = {"epoch": run.epoch, "firstRight": first_right}
+    fields = cast(frames.PackedCurve, {**marks, **train.to_fields(most), **tested})
+    if (validation := run.validation_curve).count:
+        width, _, _, mean = validation.spans(most)
+        fields["validation"] = mean.astype(np.float32)
+        fields["validationSpans"] = {"epoch": validation.count - 1, "width": width}
+    if run.best:
+        fields["best"] = run.best.epoch
+    return fields
 
 
 def timeline(history: History) -> frames.Timeline:

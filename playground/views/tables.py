@@ -8,7 +8,6 @@ from playground import frames
 from playground.analysis.report import (
     Result,
     class_scores,
-    parameter_count,
     results,
     suggestion_text,
 )
@@ -112,7 +111,7 @@ def answers(run: Run, view: View) -> frames.Answers:
             for _, name, score, rmse, _ in found
         ],
         "losses": _losses_text(found),
-        "parameters": parameter_count(run),
+        "parameters": run.parameter_count,
         "chosen": suggestion_text(run),
     }
     if not dataset.has_rows:

@@ -103,6 +103,10 @@ def _is_only_unsure(run: Run) -> bool:
 
 def milestone(run: Run) -> str:
     epoch = run.trainer.first_right
+    if run.best:
+        return f"The validation loss was lowest at epoch {run.best.epoch}."
+    if run.settings.stop == "best" and run.dataset.has_rows and not run.dataset.validation:
+        return "No rows can be spared for validation, so it stops when it has learned."
     if epoch is None or not run.dataset.has_rows or run.dataset.task is REGRESSION:
         return ""
     return f"{_all_answers(run)} first came right at epoch {epoch}."
@@ -137,6 +141,8 @@ def verdict(run: Run) -> tuple[str, str]:
         return "learned", f"{_all_answers(run)} right at epoch {epoch}"
     if status.halt == "goal":
         return "learned", f"Learned {subject} at epoch {epoch}"
+    if status.halt == "best":
+        return "paused", f"Went back to its best epoch, {epoch}"
     if status.halt == "stuck":
         return "stuck", f"Stuck at epoch {epoch}"
     if status.halt == "epoch":

@@ -61,6 +61,8 @@ export function wireDialog(dialog, store) {
   return () => {
     dialog.showModal();
     // A browser logs an error for `autofocus` in an embedded page.
-    find(dialog, ".primary").focus();
+    for (const each of dialog.querySelectorAll(".primary")) {
+      if (each instanceof HTMLElement && each.offsetParent) return each.focus();
+    }
   };
 }

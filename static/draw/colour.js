@@ -37,6 +37,7 @@ export function readTheme() {
     positive: token("positive"),
     font: style.fontFamily,
     classes,
+    series: token("series").split(/,\s*/),
     /** @param {number} label Past the named colours, hues go round by the golden angle. */
     ofClass: (label) => classes[label] ?? `hsl(${(label * 137.5) % 360},55%,55%)`,
     pixels: pixels(ofShade),

@@ -34,10 +34,14 @@ export function mount(element, store, send) {
   });
 
   // A lesson, a note or hidden controls mean that someone else is leading the way.
-  store.watch(["progress", "setup", "caption", "tab"], ({ progress, setup, caption, tab }) => {
-    const { data, hide, hidden, hints } = setup.values;
-    const isLed = hide || hints === "off" || caption.title || caption.note || tab.watching;
-    const isDue = progress.state === "learned" && data === "xor" && hidden !== "" && !isLed;
-    invitation.toggleAttribute("hidden", !isDue);
-  });
+  store.watch(
+    ["progress", "setup", "caption", "lesson", "tab"],
+    ({ progress, setup, caption, lesson, tab }) => {
+      const { data, hide, hidden, hints } = setup.values;
+      const isLed =
+        hide || hints === "off" || caption.title || caption.note || lesson.id || tab.watching;
+      const isDue = progress.state === "learned" && data === "xor" && hidden !== "" && !isLed;
+      invitation.toggleAttribute("hidden", !isDue);
+    },
+  );
 }

@@ -34,7 +34,7 @@ const SAVE_MS = 300;
 export const NO_RUN = { address: "", settings: "", epoch: 0, snapshot: "" };
 
 /** @param {Uint8Array} bytes */
-function base64(bytes) {
+export function base64(bytes) {
   let text = "";
   for (let at = 0; at < bytes.length; at += 8192) {
     text += String.fromCharCode(...bytes.subarray(at, at + 8192));

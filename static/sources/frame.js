@@ -39,7 +39,15 @@ export function readFrame(buffer) {
       values[name] = new ARRAYS[/** @type {keyof typeof ARRAYS} */ (type)](buffer, at, count);
       at += Math.ceil(values[name].byteLength / 4) * 4;
     }
-    parts[values.part] = values.part === "curve" ? withLosses(values) : values;
+    parts[values.part] = values.part.startsWith("curve") ? withLosses(values) : values;
   }
   return parts;
+}
+
+/**
+ * The packets that one field holds. They are copied, since arrays have to start at a round place.
+ * @param {Uint8Array} [bytes]
+ */
+export function readPackets(bytes) {
+  return bytes ? readFrame(bytes.slice().buffer) : {};
 }

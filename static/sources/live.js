@@ -67,8 +67,8 @@ export function connect(store, openChannel) {
     channel.send(JSON.stringify({ ...command, id: sent }));
     // Merely pointing at something should not clear a message, nor should a new connection.
     const isQuiet = ["discard", "measure", "look"].includes(command.type) && !command.probe;
-    if (!isQuiet)
-      store.update({ settled: false, ...(connection === "online" && { problems: [] }) });
+    const clears = connection === "online" && !["mark", "received"].includes(command.type);
+    if (!isQuiet) store.update({ settled: false, ...(clears && { problems: [] }) });
     return sent;
   }
 

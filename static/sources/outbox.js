@@ -11,11 +11,11 @@ import { afterFrame, followEntries, NO_RUN } from "sources/entries";
 import { readSession, writeSession } from "sources/storage";
 
 /** These change nothing, or their panels send them again. */
-const NOT_KEPT = ["look", "share", "choose", "discard"];
+const NOT_KEPT = ["look", "share", "choose", "discard", "draft", "hand-in", "mark", "received"];
 /** These belong to the tab, and not to the run of one history entry. */
 const OF_THE_TAB = ["export", "unshare"];
 /** These need a file that the server has lost. */
-const NOT_REPEATED = ["adopt", "attach"];
+const NOT_REPEATED = ["adopt", "attach", "show", "save-marks"];
 /** A command that has twice been cut off may be the cause. */
 const MOST_FAILURES = 2;
 /** Commands stop waiting for a run that makes no headway, as when its file is gone. */

@@ -1,6 +1,6 @@
 /**
- * What outgrows session storage goes in the browser's database: tables, and large runs.
- * Only this tab knows their keys. A closed tab cannot clear up, so later ones remove what is old.
+ * What outgrows session storage goes in the browser's database: tables, large runs and hand-ins.
+ * Only this tab knows the keys of the first two. A closed tab cannot clear up, so later ones remove what is old.
  */
 
 const HOUR_MS = 3600 * 1000;
@@ -55,4 +55,22 @@ export function shelve(name, file, lifeMs) {
 /** @param {string} name */
 export async function fromShelf(name) {
   return (await request((files, tab) => files.get([tab, name])))?.file;
+}
+
+/**
+ * Change a list that every tab shares. It is one transaction, so no tab writes over another.
+ * @template Item
+ * @param {string} name
+ * @param {(items: Item[]) => Item[]} [change] Without this, it is only read.
+ * @returns {Promise<Item[]>} The list as it was before.
+ */
+export async function changeList(name, change) {
+  const kept = await request((files) => {
+    const get = files.get(["all", name]);
+    const at = Date.now() + LIFE_MS.run - LIFE_MS.table;
+    if (change)
+      get.onsuccess = () => files.put({ file: change(get.result?.file ?? []), at }, ["all", name]);
+    return get;
+  });
+  return kept?.file ?? [];
 }

@@ -54,3 +54,30 @@ export async function loadEntry(id) {
   const entry = stored?.shelved ? JSON.parse((await fromShelf(stored.shelved)) ?? "null") : stored;
   return entry && { pending: [], ...entry };
 }
+
+/**
+ * What the whole browser keeps for good, such as progress in lessons.
+ * @param {string} name
+ * @returns {any} Null if there is none, or if storage is forbidden.
+ */
+export function readLasting(name) {
+  try {
+    return JSON.parse(localStorage.getItem(`playground-${name}`) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ * @returns {boolean} Whether it could be kept.
+ */
+export function writeLasting(name, value) {
+  try {
+    localStorage.setItem(`playground-${name}`, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}

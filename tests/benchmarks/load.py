@@ -76,6 +76,56 @@ async def room(report, server, count, seconds):
         report.at_most("errors", errors([teacher, *viewers]), 0)
 
 
+async def homework(report, server, count, seconds):
+    """Everyone forks a challenge and trains on. Then all hand in at once, and train on again."""
+
+    async def hand_in(page, name):
+        await page.command("hand-in", name=name, to="room")
+        await page.command("play")
+
+    async def collect():
+        """As static/sources/hand-ins.js does."""
+        seen, sent = set(), 0
+        while True:
+            await asyncio.sleep(0.05)
+            arrived = teacher.parts.get("arrivals", {}).get("handIns", [])
+            if news := [each for each in arrived if each[0] not in seen]:
+                seen.update(id_ for id_, _, _ in news)
+                await teacher.command("received", ids=[id_ for id_, _, _ in news])
+                files = [{"name": "the room", "size": 0, "data": data} for _, _, data in news]
+                await teacher.command("mark", start=sent, files=files)
+                sent += len(files)
+
+    async def all_at_once():
+        await asyncio.sleep(3)
+        start = time.perf_counter()
+        await asyncio.gather(*(hand_in(page, f"Student {at}") for at, page in enumerate(pages)))
+        while len(teacher.parts.get("marks", {}).get("rows", [])) < count:
+            await asyncio.sleep(0.05)
+        return time.perf_counter() - start
+
+    async with Crowd(server.url) as crowd:
+        (teacher,) = await crowd.join(1, "lesson=smallest-spiral")
+        await teacher.command("present", key=secrets.token_hex(16))
+        pages = await crowd.join(count, teacher.parts["invitation"]["url"].split("#")[1])
+        await asyncio.sleep(1)
+        for seed, page in enumerate(pages):
+            await page.command("fork")
+            await page.command("set", values={"seed": seed})
+        for page in pages:
+            await page.command("play")
+            crowd.start(page.fiddle())
+        crowd.start(collect())
+        watching = asyncio.gather(observe(pages, seconds), all_at_once())
+        (slowest, p95), marked = await asyncio.wait_for(watching, seconds + 120)
+        report.at_least(f"frames a second, slowest of {count} who hand in", slowest, 10)
+        report.at_most("command to frame (p95)", p95, 150, " ms")
+        report.at_most("from handing in until all are marked", marked, 5, " s")
+        told = sum(page.parts["tab"].get("delivery") == "received" for page in pages)
+        report.at_least("students who know that it arrived", told, count)
+        report.at_most("errors", errors([teacher, *pages]), 0)
+
+
 async def greedy(report, server, count, seconds):
     async with Crowd(server.url) as crowd:
         pages = await crowd.join(min(count, 100), LEARNER, Page.fiddle)
@@ -147,7 +197,8 @@ def distant(report, server, _count, seconds):
 
 def main():
     trials = {
-        trial.__name__: trial for trial in (learners, mixed, room, greedy, kill, churn, distant)
+        trial.__name__: trial
+        for trial in (learners, mixed, room, homework, greedy, kill, churn, distant)
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--learners", type=int, default=300)

@@ -68,7 +68,7 @@ def test_on_a_phone_new_data_learns_offers_the_old_shape_and_undo_follows(open_t
 
 
 @pytest.mark.parametrize("how", ["reload", pytest.param("restart", marks=pytest.mark.server_only)])
-def test_marks_pins_steps_and_the_past_are_kept(open_tab, page_url, request, how):
+def test_marks_steps_and_the_past_are_kept(open_tab, page_url, request, how):
     server = request.getfixturevalue("launch")() if how == "restart" else None
     tab = open_tab("stop=100&speed=max&play=1", url=server.url if server else page_url)
     tab.expect_text("#epoch", "100")
@@ -77,12 +77,10 @@ def test_marks_pins_steps_and_the_past_are_kept(open_tab, page_url, request, how
     curve = tab.page.get_by_role("slider", name="Rewind to an epoch")
     curve.press("ArrowLeft")
     tab.expect_text("#epoch", "192")
-    tab.press("Pin")
     shapes = "figure => figure.layout.shapes"
-    expect(tab.page.get_by_role("button", name="Unpin")).to_have_count(1)
-    tab.page.wait_for_function("() => document.querySelector('#curve').layout.shapes[0].path")
+    tab.page.wait_for_function("() => document.querySelector('#curve').layout.shapes[1].x0 === 192")
     before = tab.page.locator("#curve").evaluate(shapes)
-    assert before[0]["path"].rpartition("L")[2].startswith("192,")
+    assert before[0]["x0"] == 100
 
     if how == "reload":
         tab.page.reload()

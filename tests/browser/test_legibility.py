@@ -61,7 +61,7 @@ def test_every_view_is_legible(viewer, tmp_path):
     is_phone = page.viewport_size["width"] < 700
     page.get_by_text("All the words").click()
     check("the opening", "#invitation")
-    for name in "Share", "Export", "Present", "Lessons":
+    for name in "Share", "Export", "Present", "Lessons", "Compare":
         tab.press(name)
         check(name, "dialog[open]")
         page.keyboard.press("Escape")
@@ -109,6 +109,24 @@ def test_every_view_is_legible(viewer, tmp_path):
     ):
         viewer.go(fragment, sizes)
         check(fragment[:40], "#remedy" if "linear" in fragment else "body")
+
+    page.evaluate("location.hash = 'data=circle&stop=5&play=1&compare=layers:1,2,3,4,8-8,none'")
+    check("a comparison", ".contender:last-child:has-text('Stopped')")
+    viewer.go("lesson=smallest-spiral", "2,12,12,1")
+    tab.press("Hand in")
+    page.get_by_role("textbox", name="Name").fill("Maximiliane Featherstonehaugh")
+    link = tab.link("#hand-in-link")
+    check("handing in")
+    page.keyboard.press("Escape")
+    for name, sign in (
+        ("Mark hand-ins", "#marks tbody tr"),
+        ("Write a lesson", "#lesson-preview h3"),
+    ):
+        tab.press("Lessons")
+        tab.press(name)
+        tab.give_hand_ins(f"{link}\n{link[:-9]}")
+        check(name, sign)
+        page.keyboard.press("Escape")
 
     many_classes = [[at % 10 + at % 7 / 9, at % 3, f"kind {at % 10}"] for at in range(1300)]
     for rows, sign in (fruit(), "#by-class td"), ([["a", "b", "y"], *many_classes], ".dense"):

@@ -21,7 +21,9 @@ def test_a_friend_opens_the_link_reads_the_note_drags_and_retrains(open_tab):
     tab = open_tab("speed=max&play=1", permissions=["clipboard-read"])
     tab.expect_state("learned")
     tab.press("Share")
-    expect(tab.page.get_by_text("opens only on this computer").last).to_be_visible()
+    expect(
+        tab.page.get_by_role("dialog").get_by_text("opens only on this computer")
+    ).to_be_visible()
     tab.page.get_by_label("Title").fill("<b>Homework</b>")
     tab.page.get_by_label("Note", exact=True).fill("Why four?\n<img src=x>")
     link = tab.share_link()

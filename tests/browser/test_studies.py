@@ -4,7 +4,6 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
-from playground.live.lessons import LESSONS
 from tests.support.examples import play, run_at
 
 
@@ -41,7 +40,6 @@ def test_step_by_step_explains_what_step_then_does(open_tab):
 def test_dragging_the_curve_rewinds_and_the_branch_is_undone(open_tab):
     tab = open_tab("stop=100&speed=max&play=1")
     tab.expect_text("#epoch", "100")
-    tab.press("Pin")
     tick = tab.page.locator("#curve .xtick", has_text="40").bounding_box()
     tab.page.mouse.move(tick["x"] + 100, tick["y"] - 20)
     tab.page.mouse.down()
@@ -52,7 +50,6 @@ def test_dragging_the_curve_rewinds_and_the_branch_is_undone(open_tab):
     tab.choose("Learning rate", "3")
     tab.press("Play")
     tab.expect_text("#status", "Stopped at epoch 100, as set")
-    expect(tab.page.get_by_role("button", name="Unpin")).to_have_count(1)
     tab.press("Undo")
     tab.expect_text("#loss", f"{play(run_at(), 100).score().loss:#.3g}")
     tab.expect_fragment("stop=100&speed=max&play=1")
@@ -102,15 +99,6 @@ def test_hidden_space_and_the_landscape_draw(open_tab):
         tab.page.get_by_text(re.compile(r"holds [\d.]+% of the path to epoch 235"))
     ).to_be_visible()
     expect(tab.page.locator("#landscape .contour")).to_have_count(1)
-
-
-def test_every_lesson_opens_from_the_list_at_its_own_link(open_tab):
-    tab = open_tab("seed=1")
-    for name, lesson in LESSONS.items():
-        tab.press("Lessons")
-        tab.press(lesson.title)
-        expect(tab.page.locator("#caption")).to_contain_text(lesson.task)
-        tab.expect_fragment(f"lesson={name}")
 
 
 def test_choosing_the_open_lesson_starts_it_again(open_tab):

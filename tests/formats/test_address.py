@@ -62,7 +62,7 @@ def test_the_canonical_address_leaves_out_the_preset(fragment, canonical, plays)
         ("data=", "data cannot be '': it must be xor"),
         ("batch=2.5", "batch cannot be '2.5': it must be full, or a whole number"),
         ("speed=0", "speed cannot be '0': it must be max, or a number of epochs a second"),
-        ("stop=soon", "stop cannot be 'soon': it must be right, learned, never, or an epoch"),
+        ("stop=soon", "stop cannot be 'soon': it must be right, learned, best, never, or an epoch"),
         ("rat=1", "A key in the address cannot be 'rat': it must be data, bits,"),
         ("rate=1&rate=2", "rate is given twice"),
     ],

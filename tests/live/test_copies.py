@@ -40,7 +40,7 @@ VALUES = {
     "batch_size": [1, 3, "full"],
     "optimizer": ["adam", "sgd", "momentum", "rmsprop"],
     "loss": ["squared", "cross-entropy"],
-    "stop": [3, "right", "never"],
+    "stop": [3, "right", "never", "best"],
     "data": [
         name
         for name in DATASETS
@@ -86,7 +86,7 @@ def exactly(run):
     """Its state as plain values. A stored curve keeps three digits, so only its length counts."""
     state = run.state
     data = state.own_data and state.own_data.fingerprint
-    counts = {"curve": state.curve.count, "test_curve": state.test_curve.count}
+    counts = {name: it.count for name, it in state._asdict().items() if name.endswith("curve")}
     plain = state._replace(own_data=data, status=state.status.paused(), last_metrics=(), **counts)
     return comparable(plain)
 

@@ -41,6 +41,8 @@ VALUES = {
     "split": [100],
     "gradient": [True, False],
     "dropout": [0.5],
+    "stop": ["best", "never"],
+    "compare": ["", "layers:1,2-2", "output:softmax,linear", "noise:0,50"],
 }
 
 
@@ -65,6 +67,7 @@ MESSAGES = st.one_of(
         row=SMALL,
     ),
     message("ask", cells=st.just(["5", "", "rough"])),
+    message("carry-on", contender=SMALL),
     message("rewind", epoch=st.integers(-1, 12)),
     message("resize", layer=SMALL, size=st.integers(1, 5), drag=st.booleans()),
     message("insert", layer=SMALL, size=st.just(2)) | message("remove", layer=st.just(0)),

@@ -144,13 +144,13 @@ def test_a_damaged_history_never_costs_the_run(name, at, junk):
 @pytest.mark.parametrize("address", ["lesson=classic", "seed=3"])
 def test_a_lessons_words_and_many_starts_do_not_stay_with_other_data(address):
     page = Page(address)
-    title = page.parts["caption"]["title"]
+    title = page.parts["lesson"].get("title")
     page.send("starts", count=2, epochs=5)
     send_file(page, as_csv(fruit()))
     page.send("adopt")
-    assert (page.parts["caption"]["title"], page.parts["starts"]) == ("", {"part": "starts"})
+    assert (page.parts["lesson"], page.parts["starts"]) == ({"part": "lesson"}, {"part": "starts"})
     page.send("undo")
-    assert page.parts["caption"]["title"] == title
+    assert page.parts["lesson"].get("title") == title
 
 
 def test_two_loaded_starts_can_both_be_undone():

@@ -40,6 +40,48 @@ def test_viewers_follow_are_counted_and_cannot_steer(teacher, watch):
     assert teacher.progress["epoch"] == 1
 
 
+def test_a_comparison_is_presented_and_forked(teacher, watch):
+    viewer = watch(teacher.present())
+    teacher.command("set", values={"stop": 30, "speed": "max"})
+    teacher.command("compare", text="rate:0.1,1")
+    viewer.wait_for("progress", epoch=30, playing=False)
+    shown = viewer.parts["comparison"]["packets"].tobytes()
+    assert viewer.command("fork") == []
+    viewer.wait_for("progress", epoch=30, playing=False)
+    assert viewer.parts["comparison"]["packets"].tobytes() == shown
+    assert viewer.command("carry-on", contender=1) == []
+
+
+def test_a_hand_in_waits_for_a_presenter_who_is_reloading_and_reaches_nobody_else(
+    server, connect, watch
+):
+    teacher, key = connect(server.url), secrets.token_hex(16)
+    teacher.command("open", address="lesson=smallest-spiral")
+    room = teacher.present(key)
+    student, other = watch(room), watch(room)
+    student.wait_for("lesson", id="smallest-spiral")
+    assert student.command("fork") == []
+    teacher.socket.close()
+    assert student.command("hand-in", name="Ada", to="room") == []
+    assert student.parts["tab"]["delivery"] == "sending"
+
+    teacher = connect(server.url)
+    teacher.command("open", address="lesson=smallest-spiral")
+    teacher.present(key)
+    while "arrivals" not in teacher.parts:
+        teacher.pull()
+    [(id_, lesson, data)] = teacher.parts["arrivals"]["handIns"]
+    assert lesson == "smallest-spiral"
+    assert teacher.command("mark", files=[{"name": "room", "size": 0, "data": data}]) == []
+    teacher.command("received", ids=[id_])
+    student.wait_for("tab", delivery="received")
+    teacher.wait_for("marks", files=1, isBusy=False)
+    assert [row["name"] for row in teacher.parts["marks"]["rows"]] == ["Ada"]
+    teacher.command("step")
+    other.wait_for("progress", epoch=1)
+    assert not {"marks", "arrivals", "guide"} & other.parts.keys()
+
+
 def test_a_viewer_forks_the_moment_on_screen_and_comes_back(teacher, watch):
     room = teacher.present()
     viewer = watch(room)

@@ -26,7 +26,7 @@ def test_a_link_opens_the_same_run_ready_to_go_on(server, connect, address, form
     link = sharer.share(title="Mine", note="Why so slow?")["url"]
     assert re.fullmatch(re.escape(server.url) + form, link)
     assert receiver.command("open", address=address_of(link)) == []
-    assert receiver.parts["tab"]["context"]["caption"] == {"title": "Mine", "note": "Why so slow?"}
+    assert [receiver.parts["caption"][key] for key in ("title", "note")] == ["Mine", "Why so slow?"]
     assert receiver.parts["setup"]["values"]["speed"] == "max"
     assert receiver.snapshot == sharer.snapshot
     for each in sharer, receiver:

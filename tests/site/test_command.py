@@ -7,7 +7,7 @@ import yaml
 
 from playground.packing import unpack
 from playground.site import packages
-from playground.site.first_run import first_run
+from playground.site.first_run import added_lessons, first_run
 from playground.site.opening import record
 from tests.support.client import read_frame
 from tests.support.host import Page
@@ -53,6 +53,18 @@ def test_what_cannot_be_opened_is_refused(run, given, words):
 )
 def test_a_link_gives_the_address_that_visitors_start_at(given, address):
     assert address in first_run(given).address
+
+
+def test_a_lesson_of_ones_own_is_checked_named_by_its_file_and_can_come_first(run):
+    Path("Wöche 1.md").write_text("# Week one\n## Look\nHello.", "utf-8")
+    lessons = added_lessons(["Wöche 1.md"])
+    first = first_run("lesson=woche-1", lessons)
+    assert (first.address, *first.preview) == ("lesson=woche-1", "Week one", "Hello.")
+    assert first_run("Wöche 1.md").address.startswith("lesson-text=")
+    Path("luck.md").write_text("# Mine\n## Look")
+    assert "called luck already" in run("site out --lesson luck.md", fails=True)
+    Path("bad.md").write_text("# Mine\n## Look\n@wait luck = 1")
+    assert "Line 3:" in run("site out --lesson bad.md", fails=True)
 
 
 def test_a_links_title_becomes_the_sites():

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from math import inf
 from time import perf_counter
 
 from playground.formats.address import parse_address
@@ -9,6 +10,13 @@ from playground.live.host import Host
 from playground.live.player import Player
 from playground.live.session import Session
 from tests.support.client import read_frame
+
+
+class Clock:
+    skipped = 0
+
+    def __call__(self):
+        return perf_counter() + self.skipped
 
 
 def player_at(address, now=perf_counter):
@@ -23,7 +31,8 @@ class Page:
     """It talks to a session directly, and keeps what the real page keeps."""
 
     def __init__(self, address="play=0", host=None, **opening):
-        self.host = host or Host(perf_counter)
+        self.host = host or Host(Clock())
+        self.clock = self.host.now
         self.session, self.parts, self.records = Session(self.host), {}, {}
         self.problems = self.send("open", address=address, **opening)
 
@@ -56,6 +65,18 @@ class Page:
         self.send("pause")
         return self
 
+    def settle(self, is_over=lambda: False, seconds=60):
+        """Let the session work, on a clock that skips its waits, until it rests or `is_over`."""
+        end = self.clock() + seconds
+        while True:
+            wait = self.session.work()
+            self.session.outbox.pulled(1)
+            self.hear()
+            if wait == inf or is_over():
+                return self
+            self.clock.skipped += wait and wait + 0.1
+            assert self.clock() < end, self.parts["progress"]
+
     def hear(self):
         for data in self.session.next_messages():
             frame = read_frame(data)
@@ -69,7 +90,7 @@ class Page:
     def archive(self):
         return {name: as_base64(data) for name, data in self.records.items()}
 
-    def reloaded(self):
+    def reloaded(self, **more):
         """A page on a new session, which has only what this one was sent."""
         return Page(
             self.parts["tab"]["address"],
@@ -79,4 +100,5 @@ class Page:
             snapshot=as_base64(self.parts["snapshot"]["bytes"]),
             history=self.archive,
             rewound_to=self.timeline["at"],
+            **more,
         )

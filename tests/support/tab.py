@@ -32,7 +32,14 @@ class Tab:
         self.forgiven.extend(words)
 
     def share_link(self):
-        link = self.page.locator("#share-link")
+        return self.link("#share-link")
+
+    def give_hand_ins(self, text):
+        file = {"name": "links.txt", "mimeType": "text/plain", "buffer": text.encode()}
+        self.page.get_by_label("Hand-ins to mark").set_input_files(file)
+
+    def link(self, selector):
+        link = self.page.locator(selector)
         expect(link).to_have_value(re.compile("^http"))
         return link.input_value()
 

@@ -13,7 +13,6 @@ from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 import chardet
-import clevercsv
 
 from playground.data.tables.choices import SEPARATORS, Choices
 from playground.errors import InputError, refusal
@@ -105,6 +104,8 @@ def _tidiness(lines: list[str], separator: str) -> float:
 
 
 def _sniffed(lines: list[str]) -> str:
+    import clevercsv  # A static site has no such library, and uses only the rest of this module.
+
     body = lines[min(6, len(lines) // 3) :]  # Titles come first, and would mislead it.
     enough = max(3, _SAMPLE_LENGTH // max(map(len, body)))
     sample = "".join(line[:_SAMPLE_LENGTH].rstrip("\r\n") + "\n" for line in body[:enough])
@@ -176,6 +177,14 @@ def open_text(data: bytes, choices: Choices, code_page: str | None = None) -> Te
     lines = chain([line.lstrip("\ufeff") for line in islice(rest, _SAMPLE_LINES)], rest)
     found = choices.model_copy(update={"encoding": encoding})
     return Text(lines, lambda: text.buffer.tell() / len(data), found)
+
+
+def decoded(data: bytes) -> str:
+    """For a small file that is no table, but is saved in the same ways."""
+    try:
+        return "".join(open_text(data, Choices()).lines)
+    except InputError:
+        raise InputError("The file cannot be read as text. Save it as UTF-8.") from None
 
 
 def text_records(text: Text) -> Records:

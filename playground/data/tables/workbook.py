@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import reduce
 from typing import IO
 
@@ -21,6 +22,7 @@ _SHARED_CELL = re.compile(rb"""t=["']s["'][^>]{0,99}><v>(\d{1,9})<""")
 _OLD_FILLED_CELL = re.compile(rb"(?s)(?:\x03\x02\x0e|\xfd\x00\x0a|\x7e\x02\x0a)\x00(..)(.)\x00")
 """The row and column in an xls file's record of one number or text."""
 _STRINGS = "xl/sharedStrings.xml"
+_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError
 _BLOCK_BYTES = 1 << 20
 _MOST_ROWS_OF_NOTES = 10
 
@@ -98,21 +100,38 @@ def _sheet(book: CalamineWorkbook, names: list[str], wanted: str | int | None) -
     return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def workbook_records(data: bytes, choices: Choices, limits: TableLimits) -> Records:
-    """With no sheet chosen, the first that looks like a table."""
+@contextmanager
+def _opened(data: bytes, limits: TableLimits) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
+    """The workbook, and its sheets' names."""
     is_old = data.startswith(_OLD_OFFICE)
     try:
         (_check_old if is_old else _check_unpacked)(data, limits)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-        sheet = _sheet(book, names, choices.sheet)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        yield book, [it.name for it in book.sheets_metadata if it.typ == SheetTypeEnum.WorkSheet]
+    except InputError:
+        raise
+    except _DAMAGE as error:
         if is_old:
             raise InputError(
                 "The file is in an old Office format, but it is damaged, has a password, or is no "
                 "workbook. Save it as xlsx."
             ) from None
         raise InputError(f"The workbook is damaged: {error}.") from None
+
+
+def workbook_rows(data: bytes, limits: TableLimits) -> Iterator[tuple[str, Iterator[list[str]]]]:
+    """Every sheet's name and rows."""
+    with _opened(data, limits) as (book, names):
+        for name in names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.iter_rows() if sheet.height else ()
+            yield name, ([cell_text(cell) for cell in row] for row in rows)
+
+
+def workbook_records(data: bytes, choices: Choices, limits: TableLimits) -> Records:
+    """With no sheet chosen, the first that looks like a table."""
+    with _opened(data, limits) as (book, names):
+        sheet = _sheet(book, names, choices.sheet)
     line = 0
 
     def records() -> Iterator[Record]:

@@ -33,13 +33,15 @@ class Connection:
 
     def admit(self, sizes: Sequence[int]) -> None:
         """Claim the memory for a run with these layer sizes."""
+        self.hold("run", int(_COPIES_OF_A_MODEL * bytes_needed(sizes)))
+
+    def check_size(self, sizes: Sequence[int]) -> None:
         needed = int(_COPIES_OF_A_MODEL * bytes_needed(sizes))
         if needed > (limit := self._admission.limits.run_mb) * 1e6:
             raise InputError(
                 f"That network needs {needed / 1e6:.1f} MB, and this server allows a run "
                 f"{limit:g} MB. Use fewer or narrower layers."
             )
-        self.hold("run", needed)
 
     def hold(self, what: str, count: int) -> None:
         """Claim this many bytes for one purpose, in place of its earlier claim."""

@@ -1,19 +1,20 @@
 """Rooms: one page presents, and any number watch the frames that were built for it.
 
-Each process keeps its own copy of a room, fed by two kinds of event: a *frame* from the
-presenter, and a *headcount* from each process that has viewers. A relay carries them between
-processes. Nothing is stored, so a room comes back with its presenter after any restart.
+Each process keeps its own copy of a room, fed by events: a *frame* from the presenter, a
+*headcount* from each process that has viewers, a *hand-in* from a fork, and the presenter's
+*receipt* for that. A relay carries them between processes. Nothing is stored, so a room comes back
+with its presenter after any restart, and a hand-in is sent again until its receipt comes.
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import inf
 from threading import Lock
 from time import monotonic, time
 from typing import Any, TypeAlias
 
 from playground.errors import InputError
-from playground.live.host import Presence
+from playground.live.host import Delivery, Presence
 from playground.server.keys import is_id, public_id
 
 Event: TypeAlias = dict[str, Any]
@@ -22,6 +23,8 @@ Wake: TypeAlias = Callable[[], None]
 FRAME_SECONDS = 1 / 30
 _HEARTBEAT_SECONDS = 1.0
 _SILENCE_SECONDS = 4.0
+_RESEND_SECONDS = 2.0
+_MOST_INBOX_BYTES, _MOST_IN_INBOX = 400_000, 400
 _GONE_SECONDS = 15.0  # Long enough for a presenter to reload, or for the server to restart.
 
 
@@ -38,6 +41,10 @@ class Room:
         self.is_whole = self.ended = self.resend = False
         self.heard_at = self.counted_at = -inf
         self.elsewhere: dict[str, tuple[int, float]] = {}
+        self.presenters = 0
+        self.inbox: dict[str, tuple[str, bytes]] = {}
+        self.unconfirmed: dict[str, Wake] = {}
+        """The hand-ins that were sent from this process, by id."""
 
     @property
     def audience(self) -> int:
@@ -56,6 +63,16 @@ class Room:
         if "viewers" in event:
             self.elsewhere[event["process"]] = event["viewers"], monotonic()
             self.resend |= event["resend"]
+        elif "hand_in" in event:
+            file, held = event["packets"]["file"], list(self.inbox.values())
+            size = len(file) + sum(len(each) for _, each in held)
+            if self.presenters and size <= _MOST_INBOX_BYTES and len(held) < _MOST_IN_INBOX:
+                self.inbox[event["hand_in"]] = event["lesson"], file
+        elif "receipts" in event:
+            for id_ in event["receipts"]:
+                self.inbox.pop(id_, None)
+                if sender := self.unconfirmed.pop(id_, None):
+                    sender()
         elif event["claim"] >= self.claim:
             follows = (event["claim"], event["serial"]) == (self.claim, self.serial + 1)
             self.is_whole = event["whole"] or (self.is_whole and follows)
@@ -100,6 +117,11 @@ class Rooms:
     def send(self, room: Room, **event: Any) -> None:
         self.relay({"room": room.id, "process": self.process, **event})
 
+    def tell(self, room: Room, **event: Any) -> None:
+        """As `send`, for an event that this process needs to hear too."""
+        room.hear(event)
+        self.send(room, **event)
+
     def hear(self, event: Event) -> None:
         """An event from the relay, which also echoes this process's own."""
         if event["process"] != self.process and (room := self._rooms.get(event["room"])):
@@ -111,12 +133,20 @@ class Presenter:
         self._rooms, self.room = rooms, rooms.enter(id_, viewers=0)
         self._claim = max(time(), self.room.claim + 0.001)
         self._serial = 0
+        self.room.presenters += 1
         self._sent: dict[str, bytes] = {}
         self._sent_at = -inf
 
     @property
     def is_replaced(self) -> bool:
         return self.room.claim > self._claim
+
+    @property
+    def inbox(self) -> dict[str, tuple[str, bytes]]:
+        return self.room.inbox.copy()  # Other threads add to it.
+
+    def confirm(self, ids: Sequence[str]) -> None:
+        self._rooms.tell(self.room, receipts=list(ids))
 
     def publish(self, packets: Callable[[], dict[str, bytes]] | None) -> float:
         """Send what has changed if that is due, and return the seconds until it next is.
@@ -142,20 +172,47 @@ class Presenter:
         self.leave()
 
     def leave(self) -> None:
+        self.room.presenters -= 1
         self._rooms.leave(self.room, viewers=0)
 
     def _send(self, packets: dict[str, bytes], *, whole: bool = False, ended: bool = False) -> None:
         self._serial, self._sent_at = self._serial + 1, monotonic()
         event = {"claim": self._claim, "serial": self._serial, "whole": whole, "ended": ended}
-        self.room.hear(event | {"packets": packets})
-        self._rooms.send(self.room, packets=packets, **event)
+        self._rooms.tell(self.room, packets=packets, **event)
 
 
 class Viewer:
     def __init__(self, rooms: Rooms, id_: str, wake: Wake, viewers: int = 1) -> None:
         self._rooms, self._wake, self._viewers = rooms, wake, viewers
         self.room = rooms.enter(id_, viewers)
+        self._hand_in: Event = {}
+        self._sent_at = -inf
         self.count()
+
+    @property
+    def delivery(self) -> Delivery | None:
+        if not self._hand_in:
+            return None
+        return "sending" if self._hand_in["hand_in"] in self.room.unconfirmed else "received"
+
+    def hand_in(self, lesson: str, file: bytes) -> None:
+        """It takes the place of any earlier one that has not arrived."""
+        self._forget_hand_in()
+        self._hand_in = {
+            "hand_in": secrets.token_hex(8),
+            "lesson": lesson,
+            "packets": {"file": file},
+        }
+        self.room.unconfirmed[self._hand_in["hand_in"]], self._sent_at = self._wake, -inf
+        self.deliver()
+
+    def deliver(self) -> None:
+        if self.delivery == "sending" and monotonic() - self._sent_at >= _RESEND_SECONDS:
+            self._sent_at = monotonic()
+            self._rooms.tell(self.room, **self._hand_in)
+
+    def _forget_hand_in(self) -> None:
+        self.room.unconfirmed.pop(self._hand_in.get("hand_in", ""), None)
 
     def count(self) -> None:
         """Tell the presenter's process how many watch here, and whether they missed a frame."""
@@ -168,6 +225,7 @@ class Viewer:
         self.room.waiting.add(self._wake)
 
     def leave(self) -> None:
+        self._forget_hand_in()
         self.room.waiting.discard(self._wake)
         self._rooms.leave(self.room, self._viewers)
         self.count()

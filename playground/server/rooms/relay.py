@@ -15,7 +15,7 @@ from playground.server.rooms.registry import Event, Rooms
 
 log = logging.getLogger("playground")
 
-_CHANNEL = "nn-playground:rooms:1"
+_CHANNEL = "nn-playground:rooms:2"
 _MOST_QUEUED = 100
 
 

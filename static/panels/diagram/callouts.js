@@ -35,13 +35,14 @@ export function mount(element, store) {
 
   const notes = [...find(network, ".notes").children].filter(({ id }) => id !== "edges-note");
   const showAgain = store.watch(
-    ["setup", "network", "timeline", "caption"],
-    ({ setup, network: shown, caption }) => {
+    ["setup", "network", "timeline", "caption", "lesson"],
+    ({ setup, network: shown, caption, lesson }) => {
       const { hide, hints } = setup.values;
       const hasNote = notes.some((note) => !note.hasAttribute("hidden"));
       const isWanted = !(
         hide ||
         caption.note ||
+        lesson.id ||
         hints === "off" ||
         shown.lineMeans ||
         shown.edges ||

@@ -15,7 +15,7 @@ export function mount(element, store) {
     fillRows(scores.tBodies[0], answers.scores ?? [], "td", (cell, text) =>
       (cell.previousSibling ? setText : setProse)(cell, text),
     );
-    find(element, ".size").hidden = !answers.parameters;
+    find(element, ".size").classList.toggle("is-optional", !data.table);
     setText(find(element, "#parameters"), answers.parameters?.toLocaleString("en") ?? "");
     setText(find(element, "#losses"), answers.losses ?? "");
     setText(find(element, "#chosen"), answers.chosen ?? "");

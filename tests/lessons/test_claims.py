@@ -1,11 +1,11 @@
-"""Each lesson does what its text says."""
+"""What the lessons say of a run is true of it."""
 
 import numpy as np
 import pytest
 
 from playground.experiment.commands import Insert, Play, Reset, Set
 from playground.experiment.playback import Playback
-from playground.live.lessons import LESSONS
+from playground.lessons.catalogue import open_address
 from playground.views import diagram
 from playground.views.parts import timeline
 from playground.views.view import View
@@ -13,16 +13,27 @@ from tests.analysis.cases import playing as playing_at
 from tests.analysis.cases import progress, remedy_works, watch
 from tests.analysis.test_studies import finished
 from tests.support.examples import go_on, play, run_at
+from tests.support.host import Page
+
+
+def address(name, step=0):
+    return open_address(f"lesson={name}").lesson.steps[step].setup.text
 
 
 def lesson(name):
-    return run_at(LESSONS[name].address)
+    return run_at(address(name))
+
+
+def compared(name, step):
+    """Each contender's run, once all have stopped."""
+    page = Page(address(name, step))
+    page.send("play")
+    page.settle()
+    return {each.value: each.run for each in page.session.tab.player.comparison.contenders}
 
 
 def playing(name):
-    kept = [
-        pair for pair in LESSONS[name].address.split("&") if not pair.startswith(("speed", "play"))
-    ]
+    kept = [pair for pair in address(name).split("&") if not pair.startswith(("speed", "play"))]
     return playing_at("&".join(kept))
 
 
@@ -98,3 +109,20 @@ def test_overfitting_shows_and_its_cures_work(cure):
     Set(values=cure).apply(run)
     Play().apply(run)
     assert go_on(run, 600).score(run.dataset.test).loss < test[-1] / 2
+
+
+def test_a_rate_of_ten_never_settles_while_a_middling_one_does():
+    highs = {
+        rate: run.curves()[0].spans().high[-20:].max() for rate, run in compared("rate", 2).items()
+    }
+    assert highs[0.3] < 0.05 < 1 < highs[10]
+
+
+def test_only_the_deep_sigmoids_are_still_stuck():
+    right = {name: run.score().right for name, run in compared("depth", 2).items()}
+    assert right["sigmoid"] < 160 < 240 < min(right["tanh"], right["relu"])
+
+
+def test_sgd_comes_last_on_the_spiral():
+    losses = {name: run.score().loss for name, run in compared("optimisers", 0).items()}
+    assert losses.pop("sgd") > 2 * max(losses.values())

@@ -1,0 +1,186 @@
+"""A challenge: its rules, and how a network is judged against them from its weights alone."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from playground.data.builtin.catalogue import DATA_CHOICES
+from playground.data.dataset import UNKNOWN, Dataset, Plot
+from playground.data.features import FEATURES, encode, possible_features
+from playground.errors import InputError
+from playground.experiment import assembly
+from playground.experiment.commands import (
+    Command,
+    Draw,
+    Resample,
+    Restart,
+    Set,
+    ShapeTable,
+    Toggle,
+    TypeRows,
+)
+from playground.experiment.comparison import read_comparison
+from playground.experiment.data_settings import DataSettings
+from playground.experiment.run import Run
+from playground.experiment.settings import Settings
+from playground.nn.compiled.memory import Floats
+
+FRESH_POINTS = 10_001
+"""Spirals' points are evenly spaced, so a round number would repeat those of a training sample."""
+
+_FIXED = [name for name in DataSettings.declared() if name != "features"]
+_LOCKED = "The challenge fixes the data, and which features may be used. To change them, close it."
+
+
+class Verdict(NamedTuple):
+    parameters: int | None = None
+    score: float | None = None
+    reason: str = ""
+    """Why it fails. It is empty if it passes."""
+
+
+def weights_digest(run: Run) -> bytes:
+    """The same for any two networks that have the same weights, whatever else they carry."""
+    arrays = (each + np.float32(0) for layer in run.model.layers for each in layer)  # No -0.
+    return hashlib.sha256(b"".join(each.tobytes() for each in arrays)).digest()
+
+
+def _labels(features: tuple[str, ...] | list[str]) -> str:
+    *others, last = (FEATURES[name].label for name in features)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+@dataclass(frozen=True)
+class Challenge:
+    settings: Settings
+    """Only those that describe the data count."""
+    features: tuple[str, ...]
+    """The input features that are allowed. Only points have any."""
+    least_score: float
+    most_parameters: int | None = None
+    ranked_by: Literal["score", "parameters"] = "score"
+
+    @property
+    def dataset(self) -> Dataset:
+        return assembly.dataset_of(self.settings.changed({"output": "auto", "stop": "never"}), None)
+
+    @property
+    def has_fresh_points(self) -> bool:
+        return "data_seed" in DATA_CHOICES[self.settings.data].options
+
+    @property
+    def locked(self) -> list[str]:
+        """The keys of the controls that cannot be used."""
+        keys = [Settings.declared()[name].key for name in _FIXED]
+        return keys + [name for name in FEATURES if name not in self.features]
+
+    def score_text(self, score: float) -> str:
+        """Rounded down, so that a score which falls short never reads as the goal."""
+        task = self.dataset.task
+        return task.score_text(score if task.has_classes else np.floor(1000 * score + 1e-9) / 1000)
+
+    @property
+    def rules(self) -> list[str]:
+        where = "fresh points" if self.has_fresh_points else f"all the {self.dataset.row_noun}"
+        goal = f"{100 * self.least_score:g}%"
+        if not self.dataset.task.has_classes:
+            goal = f"an R² of {self.least_score:g}"
+        rules = [f"Reach {goal} on {where}."]
+        if self.features and set(self.features) != set(
+            possible_features(len(self.dataset.plot.names))
+        ):
+            rules.append(f"Use only {_labels(self.features)}.")
+        if self.most_parameters:
+            rules.append(f"Use at most {self.most_parameters:,} parameters.")
+        best = "fewest parameters win" if self.ranked_by == "parameters" else "best score wins"
+        return [*rules, f"The {best}."]
+
+    def allows(self, values: Mapping[str, Any]) -> bool:
+        """Whether these settings, by their Python names, keep to what is fixed."""
+        given = Settings.checked(values, by_key=True)
+        if "features" in values and not set(given.features) <= set(self.features):
+            return False
+        return all(
+            vars(given)[name] == vars(self.settings)[name] for name in _FIXED if name in values
+        )
+
+    def check_command(self, command: Command) -> None:
+        is_edit = isinstance(command, Resample | Toggle | ShapeTable | TypeRows | Draw)
+        if is_edit or (isinstance(command, Set | Restart) and not self.allows(command.values)):
+            raise InputError(_LOCKED)
+
+    def check_comparison(self, text: str) -> None:
+        name, values = read_comparison(text)
+        if not all(self.allows({name: value}) for value in values):
+            raise InputError(_LOCKED)
+
+    def judge(self, run: Run) -> Verdict:
+        count = run.parameter_count
+        try:
+            score = self._score(run)
+        except InputError as error:
+            return Verdict(count, reason=str(error))
+        faults = []
+        if extra := [name for name in run.dataset.features if name not in self.features]:
+            faults.append(f"It uses the extra features {_labels(extra)}, which are not allowed.")
+        if self.most_parameters and count > self.most_parameters:
+            faults.append(f"It has {count:,} parameters; the limit is {self.most_parameters:,}.")
+        if not score >= self.least_score:
+            where = " on fresh points" if self.has_fresh_points else ""
+            goal = self.dataset.task.score_text(self.least_score)
+            faults.append(f"It scores {self.score_text(score)}{where}; the goal is {goal}.")
+            faults += self._other_data(run)
+        return Verdict(count, score, " ".join(faults))
+
+    def _other_data(self, run: Run) -> list[str]:
+        """What the network says of itself can explain a failure, but never decides one."""
+        unused = assembly.unused_settings(self.settings)
+        changed = [
+            it
+            for it in run.settings.differences(self.settings)
+            if it in _FIXED and it not in unused
+        ]
+        if run.own_data or not changed:
+            return []
+        changed = ["data"] if "data" in changed else changed
+        return [f"It was trained on other data: {', '.join(map(run.settings.describe, changed))}."]
+
+    def _rows(self, run: Run) -> Plot:
+        """The weights pick the seed, so nobody can know the points until the weights are final."""
+        if not self.has_fresh_points:
+            return self.dataset.plot
+        seed = int.from_bytes(weights_digest(run)[:4])
+        recipe = assembly.recipe_of(self.settings)._replace(samples=FRESH_POINTS, data_seed=seed)
+        return DATA_CHOICES[self.settings.data].make(recipe)
+
+    def _outputs(self, run: Run, plot: Plot) -> Floats:
+        dataset, sizes = run.dataset, run.model.sizes
+        if dataset.origin and not dataset.encoding.is_of_arrays:
+            raise InputError("It was made for a table of someone's own, and not for this data.")
+        raw = possible_features(len(plot.names))
+        fits = (
+            set(dataset.features) <= set(raw) if dataset.features else sizes[0] == len(plot.names)
+        )
+        if not (fits and sizes[-1] == plot.targets.shape[1]):
+            raise InputError(
+                f"Its inputs and outputs ({sizes[0]:,} and {sizes[-1]:,}) do not fit this data."
+            )
+        if self.features and not dataset.features and not set(plot.names) <= set(self.features):
+            raise InputError(f"It uses other features than {_labels(self.features)}.")
+        with np.errstate(all="ignore"):
+            inputs = dataset.scaling.inputs.apply(encode(plot.raw, dataset.features))
+            outputs = dataset.scaling.targets.undo(run.model.predict(inputs))
+            return np.nan_to_num(outputs.astype(np.float32))
+
+    def _score(self, run: Run) -> float:
+        plot, task = self._rows(run), self.dataset.task
+        is_known = plot.roles != UNKNOWN
+        outputs, targets = self._outputs(run, plot)[is_known], plot.targets[is_known]
+        if not task.has_classes:
+            misses = np.square(outputs - targets.astype(float)).mean(axis=0)
+            return float(1 - misses.sum() / max(1e-12, targets.var(axis=0, dtype=float).sum()))
+        is_right = task.decide(outputs, run.model.output) == task.decide(targets)
+        return float(is_right.reshape(len(targets), -1).all(axis=1).mean())

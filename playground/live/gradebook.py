@@ -1,0 +1,128 @@
+"""A teacher's table of marks. The page keeps the files, and gives them again to a new session."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
+from math import inf
+
+import numpy as np
+
+from playground import frames
+from playground.errors import InputError, check_index
+from playground.experiment.run import Run
+from playground.formats.snapshot import restore
+from playground.frames import Packets, packet
+from playground.lessons import marking
+from playground.lessons.challenge import Challenge
+from playground.lessons.hand_ins import Entry, entries_in
+from playground.live.host import Host
+from playground.live.protocol import GivenFile, MarkFiles
+from playground.views import maps
+from playground.views.view import View
+
+_SURFACE_SIDE = 28
+_SLICE_SECONDS, _REPORT_SECONDS = 0.01, 0.4
+_COPIES_OF_A_FILE, _BYTES_PER_ROW = 3, 5000
+_USUAL_VIEW = View()
+
+
+class Gradebook:
+    def __init__(self, lesson: str, challenge: Challenge, host: Host) -> None:
+        self.lesson, self._challenge, self._host = lesson, challenge, host
+        self.files = self._file_bytes = 0
+        self._waiting: deque[Iterator[Entry]] = deque()
+        self._entries: list[Entry] = []
+        self._marks: list[marking.Mark] = []
+        self._surfaces: list[bytes] = []
+        self._reported_at, self._is_reported = -inf, False
+        self._table = b""
+
+    @property
+    def packets(self) -> Packets:
+        if not self._is_reported and self._host.now() >= self._reported_at + _REPORT_SECONDS:
+            self._reported_at, self._is_reported = self._host.now(), True
+            self._table = packet("marks", self._fields())
+        return {"marks": self._table}
+
+    def add(self, request: MarkFiles) -> None:
+        if request.start != self.files:
+            raise InputError(f"The table has {self.files:,} files, and not {request.start:,}.")
+        self._reserve(self._file_bytes + sum(len(each.data) for each in request.files))
+        self._waiting.append(chain.from_iterable(map(self._entries_in, request.files)))
+        self.files, self._is_reported = self.files + len(request.files), False
+
+    def work(self) -> float:
+        """Mark a few, and return the seconds until there is more to do."""
+        if self._waiting:
+            self._is_reported = False
+            try:
+                self._host.offload(self._mark_some)
+                self._reserve(self._file_bytes)
+            except Exception:
+                self._waiting.clear()
+                raise
+        return 0 if self._waiting else inf if self._is_reported else _REPORT_SECONDS
+
+    def network(self, row: int) -> Run:
+        check_index("The row", row, len(self._entries))
+        run = restore(self._entries[row].read().snapshot, self._host.admit)
+        run.set_status(run.status.paused())
+        return run
+
+    def as_csv(self) -> bytes:
+        if self._waiting:
+            raise InputError("Some hand-ins are still being marked. Try again in a moment.")
+        return marking.as_csv(list(marking.results(self._marks, self._challenge).values()))
+
+    def _reserve(self, file_bytes: int) -> None:
+        self._host.reserve(
+            "marks", _COPIES_OF_A_FILE * file_bytes + _BYTES_PER_ROW * len(self._marks)
+        )
+        self._file_bytes = file_bytes
+
+    def _entries_in(self, file: GivenFile) -> Iterator[Entry]:
+        size = max(file.size, len(file.data))
+        return entries_in(file.name, size, file.data, lambda id_: self._host.links.get(id_))
+
+    def _mark_some(self) -> None:
+        end = self._host.now() + _SLICE_SECONDS
+        while self._waiting and self._host.now() < end:
+            if not (entry := next(self._waiting[0], None)):
+                self._waiting.popleft()
+                continue
+            if len(self._marks) == marking.MOST_HAND_INS:
+                raise InputError(f"{marking.TOO_MANY} The rest are left out.")
+            mark, run = marking.mark(entry, self._challenge, self._host.check_size)
+            if run:
+                shades = maps.surface(run, _USUAL_VIEW, _SURFACE_SIDE)
+                self._surfaces.append(packet(f"surface {len(self._marks)}", shades))
+            self._entries.append(entry)
+            self._marks.append(mark)
+
+    def _fields(self) -> frames.Marks:
+        challenge, dataset = self._challenge, self._challenge.dataset
+        table = marking.results(self._marks, challenge)
+        rows: list[frames.MarkRow] = [
+            {
+                "id": at,
+                "rank": each["rank"],
+                "name": each["name"],
+                "source": each["source"],
+                "passed": each["passed"],
+                "score": "" if each["score"] is None else challenge.score_text(each["score"]),
+                "parameters": each["parameters"],
+                "reason": each["reason"] or "",
+                "canShow": bool(self._marks[at].digest),
+            }
+            for at, each in table.items()
+        ]
+        return {
+            "lesson": self.lesson,
+            "files": self.files,
+            "summary": marking.summary(list(table.values())),
+            "isBusy": bool(self._waiting),
+            "scoreName": dataset.task.score_name,
+            "outputRange": dataset.output_range(dataset.task.usual_output),
+            "rows": rows,
+            "packets": np.frombuffer(b"".join(self._surfaces), np.uint8),
+        }

@@ -1,0 +1,96 @@
+"""The parts of a frame that show a comparison."""
+
+import numpy as np
+
+from playground import frames
+from playground.data.dataset import TRAIN
+from playground.experiment.comparison import Comparison, Contender, spelled
+from playground.experiment.run import Run
+from playground.experiment.settings import Settings
+from playground.frames import packet
+from playground.views import maps, parts
+from playground.views.view import View
+
+_MOST_POINTS = 300
+_ENDINGS = {
+    "goal": "Learned at epoch {}",
+    "epoch": "Stopped at epoch {}",
+    "diverged": "Diverged after epoch {}",
+    "best": "Best at epoch {}",
+}
+
+
+def _points(run: Run, view: View) -> list[int]:
+    """One's own rows are left out, since a room gets these same packets."""
+    dataset, plot = run.dataset, run.dataset.plot
+    is_plain = len(plot.names) == 2 and dataset.task.has_classes and dataset.has_surface
+    if run.own_data or not is_plain:
+        return []
+    taught = np.flatnonzero(plot.roles == TRAIN)
+    taught = taught[:: 1 + len(taught) // _MOST_POINTS]
+    labels = dataset.task.decide(plot.targets[taught], run.model.output)
+    if labels.ndim > 1:
+        labels = labels[:, min(view.playback.shows, labels.shape[1]) - 1]
+    across, up = (255 * (plot.raw[taught] - plot.view[0]) / (plot.view[1] - plot.view[0])).T
+    return list(np.column_stack([across, 255 - up, labels]).round().astype(int).ravel().tolist())
+
+
+def _name(contender: Contender, name: str, runs: list[Run], view: View) -> frames.ContenderName:
+    setting, run, remark = Settings.declared()[name], contender.run, contender.problem
+    if run:
+        others = {each for other in runs for each in run.settings.differences(other.settings)}
+        remarks = [run.settings.describe(each) for each in sorted(others - {name})]
+        if len({other.parameter_count for other in runs}) > 1:
+            remarks.append(f"{run.parameter_count:,} parameters")
+        remark = ", ".join(remarks)
+    return {
+        "name": setting.offers.get(contender.value) or spelled(contender.value),
+        "remark": remark,
+        "canTrain": run is not None,
+        "points": _points(run, view) if run else [],
+    }
+
+
+def compared(comparison: Comparison, base: Run, view: View) -> frames.Compared:
+    """What stays the same while they train."""
+    name, setting = comparison.name, Settings.declared()[comparison.name]
+    return {
+        "key": setting.key,
+        "label": setting.label,
+        "heads": ["", base.dataset.task.score_name, "Loss"],
+        "outputRange": base.dataset.output_range(base.model.output),
+        "contenders": [_name(each, name, comparison.runs, view) for each in comparison.contenders],
+    }
+
+
+def contender(index: int, run: Run, view: View) -> bytes:
+    ending = _ENDINGS.get(run.status.halt or "", "").format(run.epoch)
+    scores = parts.score_rows(run)
+    fields = frames.Contender(
+        status=ending, scores=scores, **maps.surface(run, view, maps.SURFACE_SIDE)
+    )
+    return packet(f"contender {index}", fields) + packet(f"curve {index}", parts.curve(run, view))
+
+
+def progress(comparison: Comparison) -> frames.Progress:
+    epoch, count = comparison.epoch, len(comparison.runs)
+    playing = comparison.playing or comparison.until > epoch + 1
+    state, message = "paused", f"Paused at epoch {epoch}"
+    if not count:
+        message = "None of these can train."
+    elif playing:
+        state, message = "training", f"Training {count} networks side by side…"
+    elif comparison.has_ended:
+        message = "They have all stopped. Pick one to carry on with it."
+    elif epoch == 0:
+        state, message = "ready", "Ready to compare"
+    return {
+        "playing": playing,
+        "state": state,
+        "message": message,
+        "milestone": "",
+        "origin": "seed",
+        "epoch": epoch,
+        "loss": "\N{EN DASH}",
+        "accuracy": "\N{EN DASH}",
+    }
