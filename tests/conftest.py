@@ -85,7 +85,9 @@ def client(server, connect):
 @pytest.fixture(scope="session")
 def browser(pytestconfig):
     with sync_playwright() as playwright:
-        yield (firefox if pytestconfig.option.firefox else chromium).launch(playwright)
+        yield (firefox.launch if pytestconfig.option.firefox else chromium.launch_for_tests)(
+            playwright
+        )
 
 
 @pytest.fixture

@@ -123,6 +123,7 @@ def unpack_wheels(folder: Path) -> None:
             wheel.extractall(folder, [name for name in wheel.namelist() if _is_needed(name)])
     # The format's messages are all of `onnx` that we use. The rest needs libraries with no wheels.
     (folder / "onnx" / "__init__.py").write_text("from .onnx_ml_pb2 import *\n")
+    (folder / "latex2mathml" / "__init__.py").write_text("")  # It would look up its own version.
     (folder / "numpy" / "_core" / "_add_newdocs.py").write_text("")  # It holds only help texts.
 
 

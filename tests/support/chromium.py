@@ -34,5 +34,10 @@ def path(playwright):
     return found
 
 
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=path(playwright))
+def launch(playwright, *flags):
+    return playwright.chromium.launch(executable_path=path(playwright), args=flags)
+
+
+def launch_for_tests(playwright):
+    """Without this flag, V8 parses Plotly twice in every tab. Benchmarks leave V8 as it comes."""
+    return launch(playwright, "--js-flags=--no-enable-lazy-source-positions")
