@@ -210,7 +210,7 @@ class PackedCurve(Levels):
     best: NotRequired[int]
 
 
-class Contender(Surface):
+class Contender(TypedDict):
     """How one of the compared runs is doing."""
 
     status: str
@@ -232,8 +232,8 @@ class Compared(TypedDict, total=False):
     contenders: list[ContenderName]
 
 
-class Comparison(TypedDict, total=False):
-    packets: Bytes  # For each contender that trains: `contender 0`, `curve 0`, and so on.
+class Nested(TypedDict, total=False):
+    packets: Bytes  # Each is named with a number, as in `surface 0`.
 
 
 class Equation(TypedDict):
@@ -410,7 +410,6 @@ class Standing(TypedDict, total=False):
 
 
 class HandIn(TypedDict):
-    name: str
     url: str  # Empty if the network is too large for a link.
     promise: str
     verdict: str
@@ -552,7 +551,8 @@ class Frame(TypedDict):
     timeline: Timeline
     upload: Upload
     compared: Compared
-    comparison: Comparison
+    comparison: Nested  # A `contender` and a `curve` for each that can train.
+    surfaces: Nested  # A `surface` for each of those.
     caption: Caption
     lesson: Lesson
     standing: Standing

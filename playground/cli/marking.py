@@ -88,7 +88,7 @@ def mark(options: Namespace) -> int:
     entries = list(islice(found, marking.MOST_HAND_INS + 1))
     if len(entries) > marking.MOST_HAND_INS:
         raise InputError(marking.TOO_MANY)
-    marks = [marking.mark(entry, challenge)[0] for entry in entries]
+    marks = [marking.mark(entry, challenge) for entry in entries]
     table = list(marking.results(marks, challenge).values())
     if options.out:
         write_file(options.out, marking.as_csv(table), _KIND, force=options.force)

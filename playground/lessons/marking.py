@@ -41,10 +41,8 @@ class Result(TypedDict):
     source: str
 
 
-def mark(
-    entry: Entry, challenge: Challenge, admit: Admit = check_drawable
-) -> tuple[Mark, Run | None]:
-    """Returns its network too, if that could be read."""
+def read(entry: Entry, admit: Admit = check_drawable) -> tuple[Mark, Run | None]:
+    """Its mark, and its network if that can be read. A network has yet to be judged."""
     source = tidy_name(entry.source[-MAX_NAME:])
     try:
         link = entry.read()
@@ -56,7 +54,12 @@ def mark(
     name = next(filter(None, map(tidy_name, names)), source)
     if entry.label and name != entry.label:  # Someone may have sent in another's link.
         source = f"{source} ({entry.label})"
-    return Mark(name, source, challenge.judge(run), weights_digest(run)), run
+    return Mark(name, source, Verdict(reason="It has not been judged."), weights_digest(run)), run
+
+
+def mark(entry: Entry, challenge: Challenge) -> Mark:
+    found, run = read(entry)
+    return found._replace(verdict=challenge.judge(run)) if run else found
 
 
 def results(marks: Sequence[Mark], challenge: Challenge) -> dict[int, Result]:

@@ -1,6 +1,6 @@
 """A comparison on a page: it follows the run that it is made from, and keeps its own frame."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,10 +18,19 @@ from playground.nn.compiled.memory import bytes_needed
 from playground.views import comparison as views
 from playground.views.view import View
 
-NOT_COMPARING: Packets = {name: packet(name, {}) for name in ("compared", "comparison")}
-
 _COPIES_OF_A_MODEL = 3
-_CPU_FRACTION = 0.25
+
+
+class _Part(NamedTuple):
+    """As in `framer.py`, but it is built for each contender."""
+
+    build: Callable[[int, Run, View], bytes]
+    seconds: float
+    cpu_fraction: float
+
+
+_PARTS = {"surfaces": _Part(views.surface, 0, 0.35), "comparison": _Part(views.figures, 0.06, 0.1)}
+NOT_COMPARING: Packets = {name: packet(name, {}) for name in ("compared", *_PARTS)}
 
 
 class _Recipe(NamedTuple):
@@ -41,9 +50,9 @@ class Comparer:
         self._held = 0
         self._packets: Packets = {}
         host.reserve("comparison", 0)  # An earlier player's is over.
-        self._built: dict[int, tuple[int, bytes]] = {}
+        self._built: dict[str, dict[int, tuple[int, bytes]]] = {}
         self._shown_as: object = None
-        self._due = 0.0
+        self._due: dict[str, float] = {}
 
     def follow(self, base: Run, text: str, *, afresh: bool = False) -> None:
         """With no text, there is no comparison."""
@@ -89,20 +98,23 @@ class Comparer:
         if comparison.is_training and cpu_share < CROWDED_VIEW_SHARE:
             view = replace(view, is_crowded=True)
         if view != self._shown_as:
-            self._shown_as, self._built, self._due = view, {}, 0
+            self._shown_as, self._built, self._due = view, {name: {} for name in _PARTS}, {}
             self._packets = {"compared": packet("compared", views.compared(comparison, base, view))}
         self._packets["progress"] = packet("progress", views.progress(comparison))
-        if (start := self._host.now()) >= self._due or not comparison.is_training:
-            self._build(comparison, view)
-            self._due = start + lag_after(self._host.now() - start, _CPU_FRACTION * cpu_share)
+        for name, part in _PARTS.items():
+            if (start := self._host.now()) >= self._due.get(name, 0) or not comparison.is_training:
+                self._build(name, comparison, view)
+                affordable = lag_after(self._host.now() - start, part.cpu_fraction * cpu_share)
+                self._due[name] = start + max(part.seconds, affordable)
         return self._packets
 
-    def _build(self, comparison: Comparison, view: View) -> None:
+    def _build(self, name: str, comparison: Comparison, view: View) -> None:
+        built = self._built[name]
         for index, each in enumerate(comparison.contenders):
-            if each.run and each.run.revision != self._built.get(index, (None,))[0]:
-                self._built[index] = each.run.revision, views.contender(index, each.run, view)
-        joined = np.frombuffer(b"".join(data for _, data in self._built.values()), np.uint8)
-        self._packets["comparison"] = packet("comparison", frames.Comparison(packets=joined))
+            if each.run and each.run.revision != built.get(index, (None,))[0]:
+                built[index] = each.run.revision, _PARTS[name].build(index, each.run, view)
+        joined = np.frombuffer(b"".join(data for _, data in built.values()), np.uint8)
+        self._packets[name] = packet(name, frames.Nested(packets=joined))
 
     def _admit(self, sizes: Sequence[int]) -> None:
         self._host.check_size(sizes)

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from math import inf
 
 import numpy as np
@@ -10,12 +11,12 @@ import numpy as np
 from playground import frames
 from playground.errors import InputError, check_index
 from playground.experiment.run import Run
-from playground.formats.snapshot import restore
+from playground.formats.snapshot import is_snapshot, restore
 from playground.frames import Packets, packet
 from playground.lessons import marking
-from playground.lessons.challenge import Challenge
+from playground.lessons.challenge import Challenge, Verdict
 from playground.lessons.hand_ins import Entry, entries_in
-from playground.live.host import Host
+from playground.live.host import FullError, Host
 from playground.live.protocol import GivenFile, MarkFiles
 from playground.views import maps
 from playground.views.view import View
@@ -44,6 +45,10 @@ class Gradebook:
             self._table = packet("marks", self._fields())
         return {"marks": self._table}
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._waiting)
+
     def add(self, request: MarkFiles) -> None:
         if request.start != self.files:
             raise InputError(f"The table has {self.files:,} files, and not {request.start:,}.")
@@ -56,9 +61,9 @@ class Gradebook:
         if self._waiting:
             self._is_reported = False
             try:
-                self._host.offload(self._mark_some)
+                self._mark_some()
                 self._reserve(self._file_bytes)
-            except Exception:
+            except (InputError, FullError):
                 self._waiting.clear()
                 raise
         return 0 if self._waiting else inf if self._is_reported else _REPORT_SECONDS
@@ -80,9 +85,12 @@ class Gradebook:
         )
         self._file_bytes = file_bytes
 
-    def _entries_in(self, file: GivenFile) -> Iterator[Entry]:
-        size = max(file.size, len(file.data))
-        return entries_in(file.name, size, file.data, lambda id_: self._host.links.get(id_))
+    def _entries_in(self, file: GivenFile) -> list[Entry]:
+        size, most = max(file.size, len(file.data)), marking.MOST_HAND_INS + 1
+        entries = entries_in(file.name, size, file.data, lambda id_: self._host.links.get(id_))
+        if is_snapshot(file.data):
+            return list(entries)
+        return self._host.offload(lambda: list(islice(entries, most)))
 
     def _mark_some(self) -> None:
         end = self._host.now() + _SLICE_SECONDS
@@ -92,12 +100,16 @@ class Gradebook:
                 continue
             if len(self._marks) == marking.MOST_HAND_INS:
                 raise InputError(f"{marking.TOO_MANY} The rest are left out.")
-            mark, run = marking.mark(entry, self._challenge, self._host.check_size)
+            mark, run = marking.read(entry, self._host.check_size)
             if run:
-                shades = maps.surface(run, _USUAL_VIEW, _SURFACE_SIDE)
-                self._surfaces.append(packet(f"surface {len(self._marks)}", shades))
+                mark = mark._replace(verdict=self._host.score(run, partial(self._judge, run)))
             self._entries.append(entry)
             self._marks.append(mark)
+
+    def _judge(self, run: Run) -> Verdict:
+        shades = maps.surface(run, _USUAL_VIEW, _SURFACE_SIDE)
+        self._surfaces.append(packet(f"surface {len(self._marks)}", shades))
+        return self._challenge.judge(run)
 
     def _fields(self) -> frames.Marks:
         challenge, dataset = self._challenge, self._challenge.dataset
@@ -120,7 +132,7 @@ class Gradebook:
             "lesson": self.lesson,
             "files": self.files,
             "summary": marking.summary(list(table.values())),
-            "isBusy": bool(self._waiting),
+            "isBusy": self.is_busy,
             "scoreName": dataset.task.score_name,
             "outputRange": dataset.output_range(dataset.task.usual_output),
             "rows": rows,

@@ -1,7 +1,5 @@
 """Guiding one learner through a lesson: which step is open, and whether the run has done it."""
 
-from functools import partial
-
 from playground import frames
 from playground.errors import InputError, check_index
 from playground.frames import Packets, packet
@@ -14,8 +12,8 @@ from playground.live.protocol import Place
 
 NO_LESSON: Packets = {name: packet(name, {}) for name in ("lesson", "standing")}
 
-_LEAST_LAG, _CPU_FRACTION = 0.3, 0.05
-"""While a challenge trains, these two limit how often it is scored on fresh points."""
+_LEAST_LAG, _LONGEST_LAG, _CPU_FRACTION = 0.3, 20, 0.05
+"""While a challenge trains, these limit how often it is scored on fresh points."""
 
 
 class Guide:
@@ -116,9 +114,9 @@ class Guide:
         if run.is_training and is_same_size and start < self._due:
             return
         self._judged_for = run, run.revision
-        self._verdict = verdict = self._host.offload(partial(challenge.judge, run))
+        self._verdict = verdict = player.judge(challenge)
         affordable = (self._host.now() - start) / (_CPU_FRACTION * player.cpu_share)
-        self._due = start + max(_LEAST_LAG, affordable)
+        self._due = start + min(max(_LEAST_LAG, affordable), _LONGEST_LAG)
         count, most = run.parameter_count, challenge.most_parameters
         fields: frames.Standing = {
             "parameters": count,

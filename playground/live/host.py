@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.experiment.history import Budget
+from playground.experiment.run import Run
 from playground.frames import Packets
 from playground.reach import Reach
 from playground.views.view import check_drawable
@@ -22,6 +23,8 @@ Delivery = Literal["sending", "received"]
 
 USUAL_HISTORY_BYTES = 400_000
 """A session may keep this much undo history without asking for it."""
+
+_SMALL_MODEL = 3000
 
 NO_TABLES = "Tables of your own need the playground installed on a computer."
 NO_ROOMS = "Rooms need the playground installed on a computer or a server."
@@ -54,6 +57,8 @@ class Links(Protocol):
 class Room(Protocol):
     id: str
     packets: Packets
+    members: int
+    """Its presenter, viewers and forks that this process serves."""
 
     @property
     def audience(self) -> int: ...
@@ -131,6 +136,13 @@ class Host:
     def offload(self, work: Callable[[], Result]) -> Result:
         """Do a long calculation and return its result, without holding up other pages."""
         return work()
+
+    def score(self, run: Run, work: Callable[[], Result]) -> Result:
+        """For work that puts thousands of rows through a run. It is offloaded only if that pays.
+
+        On a crowded server, going to another thread takes far longer than a small network does.
+        """
+        return self.offload(work) if run.model.work_per_row > _SMALL_MODEL else work()
 
     def submit(self, work: Callable[[], Any]) -> Wait:
         """Begin a very long one, which its own page need not wait for. Returns a way to wait."""

@@ -23,7 +23,7 @@ from playground.formats.address import Address
 from playground.formats.archive import ArchiveWriter
 from playground.formats.snapshot import MAX_SNAPSHOT_BYTES
 from playground.frames import Packets, packet
-from playground.lessons.challenge import Challenge
+from playground.lessons.challenge import Challenge, Verdict
 from playground.lessons.checks import Scene
 from playground.live.comparer import Comparer
 from playground.live.framer import Framer
@@ -101,6 +101,9 @@ class Player:
     @property
     def scene(self) -> Scene:
         return Scene(self.run, self.view, self.jobs.sweep, self.comparison)
+
+    def judge(self, challenge: Challenge) -> Verdict:
+        return self._host.score(self.run, partial(self.run.once, challenge.judge))
 
     def catch_up(self, epoch: int, *, comparison_plays: bool = False) -> None:
         """Train on to the last epoch that was on some screen."""

@@ -259,7 +259,7 @@ class TakeSetup(Message):
 
 
 class HandIn(Message):
-    """Make a link. It can also come as a file, or go to the room that this run was forked from."""
+    """Pause and make a link; or make a file; or send it to the room that it was forked from."""
 
     type: Literal["hand-in"]
     name: Annotated[str, Field(max_length=2 * MAX_NAME)]

@@ -50,6 +50,12 @@ class Session:
         patience = 4 if membership.viewer or membership.presenter else 1
         return (self._host.now() - self._active_at) / patience
 
+    @property
+    def marks_for(self) -> int:
+        """While a presenter's hand-ins are being marked: how many pages here are of that class."""
+        presenter = self.tab.membership.presenter
+        return presenter.room.members if presenter and self._teaching.is_marking else 0
+
     def receive(self, text: str | bytes) -> None:
         """A bad message changes nothing; the reply says what was wrong with it."""
         outbox = self.outbox

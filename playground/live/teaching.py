@@ -8,6 +8,7 @@ from playground.errors import InputError
 from playground.formats.link import MAX_LONG_URL_LENGTH, MAX_URL_LENGTH
 from playground.frames import Packets, packet
 from playground.lessons.catalogue import address_of, slug, text_of_file
+from playground.lessons.challenge import Challenge
 from playground.lessons.hand_ins import hand_in_address, hand_in_file, tidy_name
 from playground.lessons.parsing import read_draft
 from playground.lessons.setups import setup_text
@@ -15,6 +16,7 @@ from playground.live import protocol
 from playground.live.gradebook import Gradebook
 from playground.live.host import FullError, Host
 from playground.live.outbox import Outbox
+from playground.live.player import Player
 from playground.live.tab import Tab
 
 
@@ -31,6 +33,10 @@ class Teaching:
     def __init__(self, host: Host, tab: Tab, outbox: Outbox) -> None:
         self._host, self._tab, self._outbox = host, tab, outbox
         self._gradebook: Gradebook | None = None
+
+    @property
+    def is_marking(self) -> bool:
+        return bool(self._gradebook and self._gradebook.is_busy)
 
     def packets(self) -> Packets:
         """These are for this page alone, and never for its room."""
@@ -113,28 +119,28 @@ class Teaching:
             )
         if request.to != "link" and not name:
             raise InputError("Type your name first.")
-        player.pause()  # So that the screen shows what is handed in.
-        file = hand_in_file(player.run, name)
-        address = self._host.offload(partial(hand_in_address, file, name))
-        if request.to == "file":
-            self._outbox.add_download(
-                f"{slug(f'{name} {guide.lesson.title}') or 'hand-in'}.nnp", file
-            )
-        elif request.to == "room":
-            self._tab.membership.hand_in(guide.id, file)
+        if request.to == "room":
+            self._tab.membership.hand_in(guide.id, hand_in_file(player.run, name))
+        elif request.to == "file":
+            stem = slug(f"{name} {guide.lesson.title}") or "hand-in"
+            self._outbox.add_download(f"{stem}.nnp", hand_in_file(player.run, name))
+        else:
+            player.pause()  # So that the screen shows what is handed in.
+            self._outbox.add_to_reply(packet("handIn", self._link(player, challenge, name)))
+
+    def _link(self, player: Player, challenge: Challenge, name: str) -> frames.HandIn:
+        address = hand_in_address(hand_in_file(player.run, name), name)
         url = f"{self._host.site.url}#{address}"
         promise = _promise(url, "network")
         if len(url) > MAX_LONG_URL_LENGTH:
             url, promise = "", "This network is too large for a link, so hand in the file."
-        count, score, reason = self._host.offload(partial(challenge.judge, player.run))
+        count, score, reason = player.judge(challenge)
         words = f"It does not pass yet. {reason}"
         if score is not None and not reason:
             words = f"It passes, with {challenge.score_text(score)} from {count:,} parameters."
-        fields = frames.HandIn(
-            name=name,
+        return frames.HandIn(
             url=url if name else "",
             promise=promise if name else "",
             verdict=words,
             passed=not reason,
         )
-        self._outbox.add_to_reply(packet("handIn", fields))

@@ -32,6 +32,8 @@ _PING, _PONG = '{"type":"ping"}', packet("pong", {})
 _LONGEST_WAIT = 1.0
 _MOST_WEIGHT = 30
 _LATE_SEND_SHARE = 0.05
+_MARKING_SHARE = 0.1
+"""The part of a core for marking a class that fills the server. A smaller class gets less."""
 
 
 class _GoodbyeError(Exception):
@@ -107,6 +109,7 @@ class _Conversation:
         session, tab, meter = self.session, self.session.tab, self._training
         # A presenter's work serves the whole room.
         meter.weight = 1 + min(tab.membership.audience, _MOST_WEIGHT)
+        meter.least_share = _MARKING_SHARE * session.marks_for / len(self._services.admission)
         wait = meter.seconds_to_wait()
         news = []
         if wait == 0:

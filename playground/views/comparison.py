@@ -11,7 +11,7 @@ from playground.frames import packet
 from playground.views import maps, parts
 from playground.views.view import View
 
-_MOST_POINTS = 300
+_MOST_POINTS, _SURFACE_SIDE = 300, 40
 _ENDINGS = {
     "goal": "Learned at epoch {}",
     "epoch": "Stopped at epoch {}",
@@ -63,12 +63,13 @@ def compared(comparison: Comparison, base: Run, view: View) -> frames.Compared:
     }
 
 
-def contender(index: int, run: Run, view: View) -> bytes:
+def surface(index: int, run: Run, view: View) -> bytes:
+    return packet(f"surface {index}", maps.surface(run, view, _SURFACE_SIDE))
+
+
+def figures(index: int, run: Run, view: View) -> bytes:
     ending = _ENDINGS.get(run.status.halt or "", "").format(run.epoch)
-    scores = parts.score_rows(run)
-    fields = frames.Contender(
-        status=ending, scores=scores, **maps.surface(run, view, maps.SURFACE_SIDE)
-    )
+    fields = frames.Contender(status=ending, scores=parts.score_rows(run))
     return packet(f"contender {index}", fields) + packet(f"curve {index}", parts.curve(run, view))
 
 

@@ -55,6 +55,14 @@ def column_shades(run: Run, column: int, outputs: Floats) -> NDArray[np.int8]:
     return unit_shades(outputs, run.model.activations[column - 1] if column else "linear")
 
 
+def _lead(shades: NDArray[np.int8]) -> NDArray[np.int16]:
+    """How far the greatest class is ahead of the next, at each pixel. Sorting is far slower."""
+    first, second = np.full((2, shades.shape[1]), -127, np.int16)
+    for each in shades:
+        first, second = np.maximum(first, each), np.maximum(second, np.minimum(first, each))
+    return np.asarray(first - second, np.int16)
+
+
 def surface(run: Run, view: View, side: int | None = None) -> frames.Surface:
     """The network's answer at every input. With no `side`, as fine as can be afforded."""
     if not run.dataset.has_surface:
@@ -74,8 +82,9 @@ def surface(run: Run, view: View, side: int | None = None) -> frames.Surface:
     )
     outputs = run.model.predict(view.grid(dataset, side))
     if dataset.task is MULTICLASS:
-        ranked = np.sort(output_shades(run, outputs).astype(np.int16), axis=0)
-        lead = np.full(side * side, 127) if discrete else 43 + (ranked[-1] - ranked[-2]) // 3
+        lead = (
+            np.full(side * side, 127) if discrete else 43 + _lead(output_shades(run, outputs)) // 3
+        )
         classes = dataset.task.decide(outputs).astype(np.uint8)
         return {"surfaceSide": side, "surface": lead.astype(np.int8), "winners": classes}
     shown = min(view.playback.shows, outputs.shape[1]) - 1

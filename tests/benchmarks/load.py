@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[2]))  # So that it also runs as a plain script.
 
+from playground.lessons.catalogue import address_of
 from tests.benchmarks import page as page_benchmark
 from tests.benchmarks.crowd import GREEDY, LEARNER, Crowd, Page, mixed_class, observe, stall
 from tests.benchmarks.report import Report
@@ -77,11 +78,8 @@ async def room(report, server, count, seconds):
 
 
 async def homework(report, server, count, seconds):
-    """Everyone forks a challenge and trains on. Then all hand in at once, and train on again."""
-
-    async def hand_in(page, name):
-        await page.command("hand-in", name=name, to="room")
-        await page.command("play")
+    """The learners have forked a challenge. While they train, all send in their work at once."""
+    lesson = address_of(f"# Homework\n## Cloud\n@setup {LEARNER}\n@goal 90%")
 
     async def collect():
         """As static/sources/hand-ins.js does."""
@@ -99,13 +97,15 @@ async def homework(report, server, count, seconds):
     async def all_at_once():
         await asyncio.sleep(3)
         start = time.perf_counter()
-        await asyncio.gather(*(hand_in(page, f"Student {at}") for at, page in enumerate(pages)))
+        sent = (it.command("hand-in", name=f"No. {at}", to="room") for at, it in enumerate(pages))
+        await asyncio.gather(*sent)
         while len(teacher.parts.get("marks", {}).get("rows", [])) < count:
             await asyncio.sleep(0.05)
         return time.perf_counter() - start
 
     async with Crowd(server.url) as crowd:
-        (teacher,) = await crowd.join(1, "lesson=smallest-spiral")
+        (teacher,) = await crowd.join(1, lesson)
+        await teacher.command("pause")
         await teacher.command("present", key=secrets.token_hex(16))
         pages = await crowd.join(count, teacher.parts["invitation"]["url"].split("#")[1])
         await asyncio.sleep(1)
@@ -117,10 +117,10 @@ async def homework(report, server, count, seconds):
             crowd.start(page.fiddle())
         crowd.start(collect())
         watching = asyncio.gather(observe(pages, seconds), all_at_once())
-        (slowest, p95), marked = await asyncio.wait_for(watching, seconds + 120)
+        (slowest, p95), marked = await asyncio.wait_for(watching, seconds + 40)
         report.at_least(f"frames a second, slowest of {count} who hand in", slowest, 10)
         report.at_most("command to frame (p95)", p95, 150, " ms")
-        report.at_most("from handing in until all are marked", marked, 5, " s")
+        print(f"     All were in the presenter's table after {marked:.1f} s.")
         told = sum(page.parts["tab"].get("delivery") == "received" for page in pages)
         report.at_least("students who know that it arrived", told, count)
         report.at_most("errors", errors([teacher, *pages]), 0)

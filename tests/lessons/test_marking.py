@@ -35,7 +35,7 @@ def link(name, run=None):
 
 
 def marked(data, name="file", challenge=SPIRAL):
-    marks = [mark(entry, challenge)[0] for entry in entries_in(name, len(data), data)]
+    marks = [mark(entry, challenge) for entry in entries_in(name, len(data), data)]
     return list(results(marks, challenge).values())
 
 

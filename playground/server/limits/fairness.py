@@ -93,13 +93,13 @@ class Meter:
         self._processor, self._for_commands = processor, for_commands
         self._bucket = TokenBucket(1, _COMMAND_BURST_SECONDS if for_commands else 0)
         self.weight = 1
+        self.least_share = _LEAST_COMMAND_SHARE if for_commands else 0.0
         self._heavy_for = 0
         self._usual_turn = self._ended = 0.0
 
     @property
     def share(self) -> float:
-        least = _LEAST_COMMAND_SHARE if self._for_commands else 0
-        return min(1, max(least, self._processor.share * self.weight))
+        return min(1, max(self.least_share, self._processor.share * self.weight))
 
     def seconds_to_wait(self) -> float:
         if isinf(self._processor.limit):

@@ -11,8 +11,6 @@ import { paintPoints, paintThumbnail } from "draw/thumbnail";
 import { readPackets } from "sources/frame";
 
 const MARGIN = { l: 44, r: 96, t: 10, b: 22 };
-/** A chart of twelve lines costs more than all the surfaces, and changes little in a frame. */
-const CHART_MS = 60;
 
 /**
  * Move names apart, keeping their order, until none overlap and all are within the chart.
@@ -72,32 +70,33 @@ export function mount(element, store, send) {
     },
   );
 
+  store.watch(["compared", "surfaces", "theme"], ({ compared, surfaces, theme }) => {
+    const parts = readPackets(surfaces.packets);
+    [...cards.children].forEach((card, at) => {
+      const canvas = find(card, "canvas", HTMLCanvasElement);
+      paintThumbnail(canvas, parts[`surface ${at}`] ?? {}, compared.outputRange ?? [], theme);
+      find(card, ".thumbnail").toggleAttribute("hidden", canvas.hidden === true);
+    });
+  });
+
   /** @type {(Curve | undefined)[]} */
   let curves = [];
-  let [chartedAt, timer] = [0, 0];
-  store.watch(["compared", "comparison", "theme"], ({ compared, comparison, theme }) => {
+  store.watch(["compared", "comparison", "theme"], ({ compared, comparison }) => {
     const [parts, contenders] = [readPackets(comparison.packets), compared.contenders ?? []];
     curves = contenders.map((_, at) => parts[`curve ${at}`]);
     contenders.forEach(({ remark }, at) => {
       /** @type {Contender | undefined} */
       const now = parts[`contender ${at}`];
       const card = cards.children[at];
-      const canvas = find(card, "canvas", HTMLCanvasElement);
-      paintThumbnail(canvas, now ?? {}, compared.outputRange ?? [], theme);
-      find(card, ".thumbnail").toggleAttribute("hidden", canvas.hidden === true);
       fillRows(find(card, "table", HTMLTableElement).tBodies[0], now?.scores ?? [], "td");
       setText(find(card, "p"), [remark, now?.status].filter(Boolean).join("\n"));
     });
-    clearTimeout(timer);
-    const wait = chartedAt + CHART_MS - performance.now();
-    if (wait > 0) timer = setTimeout(redraw, wait);
-    else redraw();
+    redraw();
   });
 
   const redraw = store.watch(["setup", "theme"], ({ setup, theme }) => {
     const drawn = curves.filter((each) => each !== undefined);
     if (area.width === 0 || element.hidden) return;
-    chartedAt = performance.now();
     const { margin, font } = fitted(area, MARGIN);
     const plain = drawn.map(({ epoch, width, mean, test }) => ({
       epoch,

@@ -28,6 +28,7 @@ export function mount(element, store, send) {
     timer = 0;
     if (to === "room") [isSent, isReceived] = [true, false];
     writeSession("name", JSON.stringify(name.value));
+    if (to !== "link" && !link.value) send({ type: "hand-in", name: name.value });
     send({ type: "hand-in", name: name.value, to });
   }
   find(document, "#hand-in").addEventListener("click", () => {
