@@ -153,7 +153,9 @@ class Challenge:
         if not self.has_fresh_points:
             return self.dataset.plot
         seed = int.from_bytes(weights_digest(run)[:4])
-        recipe = assembly.recipe_of(self.settings)._replace(samples=FRESH_POINTS, data_seed=seed)
+        recipe = assembly.recipe_of(self.settings)._replace(
+            samples=FRESH_POINTS, split=100, data_seed=seed
+        )
         return DATA_CHOICES[self.settings.data].make(recipe)
 
     def _outputs(self, run: Run, plot: Plot) -> Floats:

@@ -22,7 +22,8 @@ from playground.views import maps
 from playground.views.view import View
 
 _SURFACE_SIDE = 28
-_SLICE_SECONDS, _REPORT_SECONDS = 0.01, 0.4
+_SLICE_SECONDS = 0.03  # On a crowded server, its turn comes only a few times a second.
+_REPORT_SECONDS = 0.4
 _COPIES_OF_A_FILE, _BYTES_PER_ROW = 3, 5000
 _USUAL_VIEW = View()
 

@@ -52,7 +52,9 @@ def _points(
             random = RandomState(recipe.data_seed)
             points, labels = maker(random, recipe.samples, recipe.noise / 100)
             taught = max(1, recipe.samples * recipe.split // 100)
-            roles = np.where(random.permutation(recipe.samples) < taught, TRAIN, TEST)
+            roles = np.full(recipe.samples, TRAIN)
+            if taught < recipe.samples:
+                roles[random.permutation(recipe.samples) >= taught] = TEST
             return _plot(points, labels, roles, classes)
 
         task = {0: REGRESSION, 2: BINARY}.get(classes, MULTICLASS)
