@@ -23,16 +23,24 @@ _ENDINGS = {
 def _points(run: Run, view: View) -> list[int]:
     """One's own rows are left out, since a room gets these same packets."""
     dataset, plot = run.dataset, run.dataset.plot
-    is_plain = len(plot.names) == 2 and dataset.task.has_classes and dataset.has_surface
-    if run.own_data or not is_plain:
+    if run.own_data or not dataset.has_surface or len(plot.names) > 2:
         return []
     taught = np.flatnonzero(plot.roles == TRAIN)
     taught = taught[:: 1 + len(taught) // _MOST_POINTS]
+    shown = min(view.playback.shows, plot.targets.shape[1]) - 1
     labels = dataset.task.decide(plot.targets[taught], run.model.output)
-    if labels.ndim > 1:
-        labels = labels[:, min(view.playback.shows, labels.shape[1]) - 1]
-    across, up = (255 * (plot.raw[taught] - plot.view[0]) / (plot.view[1] - plot.view[0])).T
-    return list(np.column_stack([across, 255 - up, labels]).round().astype(int).ravel().tolist())
+    labels = labels[:, shown] if labels.ndim > 1 else labels
+    across, *up = ((plot.raw[taught] - plot.view[0]) / (plot.view[1] - plot.view[0])).T
+    if not up:  # With one input, a target is drawn as a height, as `thumbnail.js` draws the line.
+        low, high = dataset.output_range(run.model.output)
+        up, labels = (
+            [0.1 + 0.8 * (plot.targets[taught, shown] - low) / (high - low)],
+            0 * labels + 1,
+        )
+    elif not dataset.task.has_classes:
+        return []
+    places = np.column_stack([255 * across, 255 * (1 - up[0]), labels])
+    return list(places.round().astype(int).ravel().tolist())
 
 
 def _name(contender: Contender, name: str, runs: list[Run], view: View) -> frames.ContenderName:

@@ -8,6 +8,10 @@ import { axis } from "draw/plot";
 
 /** Epochs with no test rows have a test loss below this. */
 export const NO_LOSS = 1e-19;
+const STEPS = {
+  small: { loss: [1, 2, 4, 6, 8], epoch: [1, 2.5, 5] },
+  large: { loss: [1, 1.2, 1.6, 2, 3, 4, 6, 8], epoch: [1, 1.5, 2, 3, 5] },
+};
 
 /**
  * The next round number. An axis that grows in such steps needs a full redraw only rarely.
@@ -41,8 +45,9 @@ export function middleOf(curve, span) {
  * The vertical axis. Its coordinates are losses or, on a log axis, their logarithms.
  * @param {Curve[]} curves
  * @param {boolean} isLog
+ * @param {number[]} steps
  */
-function lossScale(curves, isLog) {
+function lossScale(curves, isLog, steps) {
   const all = curves
     .flatMap(({ mean, low = mean, high = mean, test = [], validation = [] }) => [
       ...low,
@@ -53,7 +58,7 @@ function lossScale(curves, isLog) {
     .filter((loss) => loss > NO_LOSS);
   const [least, most] = [Math.min(1, ...all), all.length > 0 ? Math.max(1e-6, ...all) : 1];
   if (!isLog) {
-    const top = roundUp(most, [1, 2, 4, 6, 8]);
+    const top = roundUp(most, steps);
     return { range: [0, top], ticks: [0, top / 2, top], at: (/** @type {number} */ loss) => loss };
   }
   const top = Math.ceil(Math.log10(most));
@@ -73,11 +78,12 @@ function lossScale(curves, isLog) {
 /**
  * @param {Curve[]} curves All that the chart has to hold.
  * @param {boolean} isLog
+ * @param {keyof typeof STEPS} [size] A large chart would waste more room on coarse steps.
  */
-export function lossChart(curves, isLog) {
-  const { range, ticks, at } = lossScale(curves, isLog);
+export function lossChart(curves, isLog, size = "small") {
+  const { range, ticks, at } = lossScale(curves, isLog, STEPS[size].loss);
   const ends = curves.map((curve) => Math.max(curve.epoch, curve.validationSpans?.epoch ?? 0));
-  const lastEpoch = roundUp(Math.max(100, ...ends), [1, 2.5, 5]);
+  const lastEpoch = roundUp(Math.max(100, ...ends), STEPS[size].epoch);
   return {
     lastEpoch,
     range,

@@ -52,6 +52,7 @@ export function mount(element, store, send) {
       names.replaceChildren(...contenders.map(({ name }) => withText("span", name)));
       cards.replaceChildren(...contenders.map(() => template.content.cloneNode(true)));
       cards.style.setProperty("--count", String(contenders.length));
+      cards.style.setProperty("--in-a-row", String(contenders.length > 4 ? 3 : contenders.length));
       contenders.forEach(({ name, canTrain, points }, at) => {
         const card = find(cards, `.contender:nth-child(${at + 1})`);
         const label = find(names, `:nth-child(${at + 1})`);
@@ -105,7 +106,7 @@ export function mount(element, store, send) {
       test,
       firstRight: null,
     }));
-    const chart = lossChart(plain, setup.values.log === "1");
+    const chart = lossChart(plain, setup.values.log === "1", "large");
     const shapes = curves.flatMap((curve, at) =>
       [curve?.test, curve?.mean].flatMap((losses, isTraining) => {
         const corners =

@@ -1,4 +1,4 @@
-/** The open lesson's step, over the playground. The browser remembers how far it has got. */
+/** The open lesson's step. The browser remembers how far it has got. */
 
 /** @import { Lesson } from "frames" */
 
@@ -24,11 +24,29 @@ export function mount(element, store, send) {
   const [on, help, again] = ["on", "help", "again"].map((name) => find(element, `#lesson-${name}`));
   let goOn = () => {};
   let shownStep = "";
+  const task = find(element, ".task");
+
+  // On a phone, a step is often finished further down the page, or with the settings open.
+  const wayBack = find(document, "#to-lesson");
+  let [wasWaiting, isUnread, isInSight] = [false, false, true];
+  function showWayBack() {
+    isUnread &&= !(isInSight || element.hidden);
+    wayBack.hidden = !isUnread;
+  }
+  new IntersectionObserver((changes) => {
+    isInSight = Boolean(changes.at(-1)?.isIntersecting);
+    showWayBack();
+  }).observe(task);
+  wayBack.addEventListener("click", () => {
+    const undo = document.querySelector(".has-sheet #close-settings, .filling .fill-screen");
+    if (undo instanceof HTMLElement) undo.click();
+    scrollTo(0, 0);
+  });
 
   /** @param {boolean} isShown */
   function showHint(isShown) {
     [hint.hidden, help.ariaExpanded] = [!isShown, String(isShown)];
-    if (isShown) hint.scrollIntoView({ block: "nearest" });
+    if (isShown) task.scrollTop = task.scrollHeight;
   }
   on.addEventListener("click", () => goOn());
   help.addEventListener("click", () => showHint(hint.hidden === true));
@@ -67,7 +85,8 @@ export function mount(element, store, send) {
         return label;
       }),
     );
-    find(element, ".task").scrollTop = 0;
+    task.scrollTop = 0;
+    [wasWaiting, isUnread] = [false, false];
     if (hadFocus) find(element, "h3").focus({ preventScroll: true });
   }
 
@@ -99,6 +118,12 @@ export function mount(element, store, send) {
     // A challenge that has been passed can still be bettered.
     const isOver = isDone && step.rules.length === 0;
     if (isOver) showHint(false);
+    if (isOver && wasWaiting) {
+      task.scrollTop = task.scrollHeight;
+      isUnread = true;
+    }
+    wasWaiting = !isDone;
+    showWayBack();
 
     const left = [...Array(count).keys()].find(
       (at) => !place.done.includes(at) && at !== place.step,
@@ -139,8 +164,10 @@ export function mount(element, store, send) {
     const key = given.id ? `${lesson.id} ${lesson.place.step}` : "";
     if (key && key !== shownStep) showStep(lesson);
     shownStep = key;
-    element.parentElement?.classList.toggle("has-challenge", Boolean(given.step?.rules.length));
-    if (!key) return;
+    element
+      .closest(".screen")
+      ?.classList.toggle("has-challenge", Boolean(given.step?.rules.length));
+    if (!key) return showWayBack();
     showProgress(lesson);
     if (!tab.watching) remember(lesson);
   });

@@ -1,5 +1,7 @@
 /** Outlines the controls that a step points at, and locks those that cannot be used just now. */
 
+import { find, trackSize } from "draw/dom";
+
 /** @type {import("types").Mount} */
 export function mount(_element, store) {
   /** @type {NodeListOf<HTMLElement>} */
@@ -8,6 +10,17 @@ export function mount(_element, store) {
     each,
     name: String(each.dataset.control ?? each.dataset.point),
   }));
+
+  // The page itself must stay where it is, so only the column of settings scrolls.
+  const column = find(document, ".settings");
+  function reveal() {
+    const box = column
+      .querySelector(".pointed:not(#more-data, #open-settings)")
+      ?.getBoundingClientRect();
+    const { top, bottom } = column.getBoundingClientRect();
+    if (box && (box.top < top || box.bottom > bottom)) column.scrollBy(0, box.top - top - 12);
+  }
+  trackSize(column, reveal);
 
   let pointedAt = "";
   store.watch(["lesson"], ({ lesson: { id, step, place } }) => {
@@ -22,11 +35,7 @@ export function mount(_element, store) {
     const inSheet = pointed.filter((each) => each.closest("#sheet") && each.id !== "more-data");
     for (const each of inSheet) each.closest("details")?.setAttribute("open", "");
     document.querySelector("#open-settings")?.classList.toggle("pointed", inSheet.length > 0);
-    // The page itself must stay where it is, so only the column of settings scrolls.
-    const column = inSheet[0]?.closest(".settings");
-    if (!column) return;
-    const gap = inSheet[0].getBoundingClientRect().bottom - column.getBoundingClientRect().bottom;
-    if (gap > 0) column.scrollBy(0, gap + 48);
+    reveal();
   });
 
   store.watch(["lesson", "compared"], ({ lesson, compared }) => {
