@@ -407,6 +407,7 @@ class Standing(TypedDict, total=False):
     score: str
     passed: bool
     reason: str
+    remark: str
 
 
 class HandIn(TypedDict):

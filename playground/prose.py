@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MAX_FORMULA = 1000
 
-_MOST_DEPTH, _MOST_NODES_PER_CHARACTER = 40, 5
+_MOST_DEPTH = 40
 _TAGS = {
     *("p", "em", "strong", "s", "ul", "ol", "li", "blockquote", "hr"),
     *("table", "thead", "tbody", "tr", "th", "td"),
@@ -46,11 +46,12 @@ class Mistake(NamedTuple):
 
 
 @cache
-def parser() -> "MarkdownIt":
+def _parser(*, has_tables: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt  # A static site fetches these only when they are needed.
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-    markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
+    markdown.enable(["table"] if has_tables else [])
     markdown.disable("reference")  # A long address could be used again thousands of times.
     # With these options, "$5 or $6" is about money.
     strict = {"allow_labels": False, "allow_space": False, "allow_digits": False}
@@ -147,23 +148,37 @@ class _Reader:
         self.mistakes.append(Mistake(self._line, sentence))
 
 
-def _is_modest(prose: Prose, most_nodes: int) -> bool:
+def _is_shallow(prose: Prose) -> bool:
     for _ in range(_MOST_DEPTH):
-        most_nodes -= len(prose)
         prose = [child for node in prose if not isinstance(node, str) for child in node["children"]]
-    return not prose and most_nodes >= 0
+    return not prose
+
+
+def _most_cells(text: str) -> int:
+    """A table's short rows are filled out, so a few characters could make very many cells."""
+    blocks = (block.split("\n") for block in re.split(r"\n[ \t]*\n", re.sub(r"\r\n?", "\n", text)))
+    return sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks)
 
 
 def read_markdown(text: str, *, keeps_breaks: bool = False) -> tuple[Prose, list[Mistake]]:
     """Whatever is a mistake is shown as plain text."""
     from markdown_it.tree import SyntaxTreeNode
 
-    reader = _Reader(keeps_breaks=keeps_breaks)
+    reader, has_tables = _Reader(keeps_breaks=keeps_breaks), _most_cells(text) <= len(text)
+    if not has_tables:
+        reader.mistakes.append(Mistake(1, "A table here has rows that are far too short."))
     with suppress(RecursionError):
-        prose = reader.children(SyntaxTreeNode(parser().parse(text)))
-        if _is_modest(prose, _MOST_NODES_PER_CHARACTER * len(text)):
+        prose = reader.children(SyntaxTreeNode(_parser(has_tables=has_tables).parse(text)))
+        if _is_shallow(prose):
             return prose, reader.mistakes
-    return [text], [Mistake(1, "This text is nested too deeply, or has too many empty cells.")]
+    return [text], [Mistake(1, "This text is nested too deeply.")]
+
+
+def verbatim_lines(text: str) -> set[int]:
+    """The numbers of the lines that are inside a block of code or maths."""
+    tokens = _parser(has_tables=False).parse(text)
+    blocks = [each.map for each in tokens if each.type in ("fence", "math_block") and each.map]
+    return {at + 1 for start, end in blocks for at in range(start, end)}
 
 
 def plain_prose(text: str) -> Prose:

@@ -31,6 +31,8 @@ def pytest_itemcollected(item):
     needs = {*item.fixturenames, *(marker.name for marker in item.iter_markers())}
     if {"server", "launch", "browser", "site"} & needs:
         item.add_marker("slow")
+    if "site" in needs or (item.path.parent.name == "site" and "browser" in needs):
+        item.add_marker("on_site")
     if item.config.option.site and {"launch", "server_only"} & needs:
         item.add_marker(pytest.mark.skip(reason="A static site has no server."))
     if item.config.option.firefox and "chromium_only" in needs:

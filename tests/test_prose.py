@@ -83,3 +83,12 @@ def test_deep_nesting_can_still_be_sent_to_a_page(text):
     page = Page()
     assert page.send("draft", text=f"# A\n## B\n{text}") == []
     assert page.parts["draft"]["mistakes"][0][0] == 3
+
+
+def test_a_table_is_read_unless_its_short_rows_would_swell_it():
+    assert [each["tag"] for each in elements(read_markdown("a|b\n-|-\n1|2\n3")[0])].count("td") == 4
+    prose, [mistake] = read_markdown("|a" * 256 + "\n" + "|-" * 256 + "\n" + "a\n" * 256)
+    assert ([each["tag"] for each in elements(prose)], "too short" in mistake.sentence) == (
+        ["p"],
+        True,
+    )

@@ -12,7 +12,13 @@ from playground.errors import InputError
 from playground.formats.files import check_writable, read_file, write_file
 from playground.lessons import catalogue, marking
 from playground.lessons.challenge import Challenge
-from playground.lessons.hand_ins import MAX_FILE_BYTES, Entry, broken_file, entries_in
+from playground.lessons.collecting import (
+    MAX_FILE_BYTES,
+    MOST_HAND_INS,
+    Entry,
+    broken_file,
+    entries_in,
+)
 
 _KIND = "marks"
 
@@ -85,8 +91,8 @@ def mark(options: Namespace) -> int:
     if options.out:
         check_writable(options.out, _KIND, force=options.force)
     found = (entry for given in options.files for entry in _entries(given))
-    entries = list(islice(found, marking.MOST_HAND_INS + 1))
-    if len(entries) > marking.MOST_HAND_INS:
+    entries = list(islice(found, MOST_HAND_INS + 1))
+    if len(entries) > MOST_HAND_INS:
         raise InputError(marking.TOO_MANY)
     marks = [marking.mark(entry, challenge) for entry in entries]
     table = list(marking.results(marks, challenge).values())

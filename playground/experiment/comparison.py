@@ -98,6 +98,8 @@ class Comparison:
         self.until = 0
         """It trains to this epoch even while paused: for Step, or to get back to where it was."""
         self.epoch = 0
+        self._gaps: dict[Run, int] = {}
+        """How far behind each run is, once they go on from the different epochs of their stops."""
 
     @property
     def is_stepping(self) -> bool:
@@ -119,20 +121,22 @@ class Comparison:
 
     def advance(self, epochs: int, work: int) -> int:
         """Train them all by at most this many epochs and about this much work. Returns how many."""
+        start = self.epoch
         if self.has_ended:
+            self._gaps = {run: start - run.epoch for run in self.runs}
             for run in self.runs:
                 if run.status.halt != "diverged":
                     Play().apply(run)
-        going, start = [run for run in self.runs if not run.status.halt], self.epoch
+        going = [run for run in self.runs if not run.status.halt]
         epochs = min(epochs, max(1, work // max(1, sum(run.work_per_epoch for run in going))))
         end = start + (epochs if self.playing else min(epochs, self.until - start))
-        reached = start
+        reached = {}
         for run in going:
-            before = run.epoch
-            trained = run.advance(end - before, work) if before < end else ()
-            reached = max(reached, before + len(trained))  # With stop=best, it may have gone back.
-        behind = [run.epoch for run in going if not run.status.halt]
-        self.epoch = max(start, min(behind, default=reached))
+            before = run.epoch + self._gaps.get(run, 0)
+            # With stop=best it may go back, so its own epoch does not say how far it came.
+            reached[run] = before + (len(run.advance(end - before, work)) if before < end else 0)
+        behind = [epoch for run, epoch in reached.items() if not run.status.halt]
+        self.epoch = max(start, min(behind, default=max(reached.values(), default=start)))
         if not going or (self.has_ended and not self.is_stepping):
             self.pause()
         return self.epoch - start

@@ -46,6 +46,9 @@ class Address:
             for group in (self.settings, self.playback)
             for name, value in non_defaults(group, self.settings).items()
         }
+        if self.playback.compare.startswith("optimizer:") and "learning_rate" in self.chosen:
+            # Even the usual rate matters here, since each optimiser would otherwise get its own.
+            values["rate"] = as_text(self.settings.learning_rate)
         if not self.plays:
             # Any address but a bare one opens paused.
             del values["play"]

@@ -31,7 +31,7 @@ FOLDER = Path(__file__).with_name("course")
 ADDED = Path(__file__).with_name("added")
 """`playground site` puts a teacher's own lessons here, in the copy that a browser gets."""
 ADDRESS_KEYS = "lesson", "lesson-text"
-LESSON_SUFFIXES = ".md", ".markdown"
+LESSON_SUFFIXES = ".md", ".markdown", ".md.txt"
 
 _MAGIC = b"NNPT"
 _PREFIX = _MAGIC + (1).to_bytes(4, "little")

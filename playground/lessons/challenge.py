@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.data.builtin.catalogue import DATA_CHOICES
 from playground.data.dataset import UNKNOWN, Dataset, Plot
@@ -40,12 +41,18 @@ class Verdict(NamedTuple):
     score: float | None = None
     reason: str = ""
     """Why it fails. It is empty if it passes."""
+    remark: str = ""
+    """What its own file says that breaks a rule. That could be edited, so it decides nothing."""
 
 
 def weights_digest(run: Run) -> bytes:
     """The same for any two networks that have the same weights, whatever else they carry."""
     arrays = (each + np.float32(0) for layer in run.model.layers for each in layer)  # No -0.
     return hashlib.sha256(b"".join(each.tobytes() for each in arrays)).digest()
+
+
+def _storable(numbers: NDArray[Any]) -> Floats:
+    return np.asarray(np.nan_to_num(numbers).clip(-1e30, 1e30), np.float32)
 
 
 def _labels(features: tuple[str, ...] | list[str]) -> str:
@@ -65,7 +72,7 @@ class Challenge:
 
     @property
     def dataset(self) -> Dataset:
-        return assembly.dataset_of(self.settings.changed({"output": "auto", "stop": "never"}), None)
+        return assembly.dataset_of(self.settings.changed({"stop": "never"}), None)
 
     @property
     def has_fresh_points(self) -> bool:
@@ -117,13 +124,45 @@ class Challenge:
         if not all(self.allows({name: value}) for value in values):
             raise InputError(_LOCKED)
 
+    def entered(self, run: Run) -> Run:
+        """The run as it is judged, or an InputError if it cannot take this data.
+
+        A network from Python is moved onto this data. Its scaling goes into its weights, so that
+        the scaling cannot stand in for biases that would count as parameters.
+        """
+        dataset, model, plot = run.dataset, run.model, self.dataset.plot
+        if dataset.origin and not dataset.encoding.is_of_arrays:
+            raise InputError("It was made for a table of someone's own, and not for this data.")
+        inputs, outputs = model.sizes[0], model.sizes[-1]
+        fits = inputs == (len(dataset.features) or len(plot.names))
+        fits &= set(dataset.features) <= set(possible_features(len(plot.names)))
+        if not (fits and outputs == plot.targets.shape[1]):
+            raise InputError(
+                f"Its inputs and outputs ({inputs:,} and {outputs:,}) do not fit this data."
+            )
+        if not run.own_data and (dataset.features or not self.features):
+            return run
+        with np.errstate(all="ignore"):
+            layers = dataset.scaling.fold(model.layers)
+        layers = [(_storable(weights), _storable(biases)) for weights, biases in layers]
+        values = {name: vars(run.settings)[name] for name in ("hidden", "activation")}
+        values |= {"output": model.output, "loss": "auto", "stop": "never"}
+        values["biases"] = model.has_biases or any(biases.any() for _, biases in layers)
+        if self.features:
+            values["features"] = dataset.features or plot.names
+        moved = Run.start(self.settings.changed(values))
+        if moved.model.sizes != model.sizes:
+            raise InputError("Its input features do not fit this data.")
+        moved.set_weights(layers)
+        moved.switch_off(run.off)
+        return moved
+
     def judge(self, run: Run) -> Verdict:
-        count = run.parameter_count
         try:
-            score = self._score(run)
+            run = self.entered(run)
         except InputError as error:
-            return Verdict(count, reason=str(error))
-        faults = []
+            return Verdict(run.parameter_count, reason=str(error))
+        count, score, faults = run.parameter_count, self._score(run), []
         if extra := [name for name in run.dataset.features if name not in self.features]:
             faults.append(f"It uses the extra features {_labels(extra)}, which are not allowed.")
         if self.most_parameters and count > self.most_parameters:
@@ -132,21 +171,19 @@ class Challenge:
             where = " on fresh points" if self.has_fresh_points else ""
             goal = self.dataset.task.score_text(self.least_score)
             faults.append(f"It scores {self.score_text(score)}{where}; the goal is {goal}.")
-            faults += self._other_data(run)
-        return Verdict(count, score, " ".join(faults))
+        return Verdict(count, score, " ".join(faults), self._other_data(run))
 
-    def _other_data(self, run: Run) -> list[str]:
-        """What the network says of itself can explain a failure, but never decides one."""
+    def _other_data(self, run: Run) -> str:
         unused = assembly.unused_settings(self.settings)
         changed = [
             it
             for it in run.settings.differences(self.settings)
             if it in _FIXED and it not in unused
         ]
-        if run.own_data or not changed:
-            return []
+        if not changed:
+            return ""
         changed = ["data"] if "data" in changed else changed
-        return [f"It was trained on other data: {', '.join(map(run.settings.describe, changed))}."]
+        return f"It was trained on other data: {', '.join(map(run.settings.describe, changed))}."
 
     def _rows(self, run: Run) -> Plot:
         """The weights pick the seed, so nobody can know the points until the weights are final."""
@@ -158,29 +195,11 @@ class Challenge:
         )
         return DATA_CHOICES[self.settings.data].make(recipe)
 
-    def _outputs(self, run: Run, plot: Plot) -> Floats:
-        dataset, sizes = run.dataset, run.model.sizes
-        if dataset.origin and not dataset.encoding.is_of_arrays:
-            raise InputError("It was made for a table of someone's own, and not for this data.")
-        raw = possible_features(len(plot.names))
-        fits = (
-            set(dataset.features) <= set(raw) if dataset.features else sizes[0] == len(plot.names)
-        )
-        if not (fits and sizes[-1] == plot.targets.shape[1]):
-            raise InputError(
-                f"Its inputs and outputs ({sizes[0]:,} and {sizes[-1]:,}) do not fit this data."
-            )
-        if self.features and not dataset.features and not set(plot.names) <= set(self.features):
-            raise InputError(f"It uses other features than {_labels(self.features)}.")
-        with np.errstate(all="ignore"):
-            inputs = dataset.scaling.inputs.apply(encode(plot.raw, dataset.features))
-            outputs = dataset.scaling.targets.undo(run.model.predict(inputs))
-            return np.nan_to_num(outputs.astype(np.float32))
-
     def _score(self, run: Run) -> float:
         plot, task = self._rows(run), self.dataset.task
         is_known = plot.roles != UNKNOWN
-        outputs, targets = self._outputs(run, plot)[is_known], plot.targets[is_known]
+        outputs = np.nan_to_num(run.model.predict(encode(plot.raw[is_known], run.dataset.features)))
+        targets = plot.targets[is_known]
         if not task.has_classes:
             misses = np.square(outputs - targets.astype(float)).mean(axis=0)
             return float(1 - misses.sum() / max(1e-12, targets.var(axis=0, dtype=float).sum()))

@@ -12,10 +12,10 @@ from playground.experiment.run import Admit, Run
 from playground.formats.snapshot import author_of, restore
 from playground.formats.spreadsheet import FORMULA
 from playground.lessons.challenge import Challenge, Verdict, weights_digest
-from playground.lessons.hand_ins import MAX_NAME, Entry, tidy_name
+from playground.lessons.collecting import MOST_HAND_INS, Entry
+from playground.lessons.hand_ins import MAX_NAME, tidy_name
 from playground.views.view import check_drawable
 
-MOST_HAND_INS = 2000
 TOO_MANY = f"At most {MOST_HAND_INS:,} hand-ins can be marked at once."
 
 _MOST_TWINS_NAMED = 3
@@ -27,6 +27,8 @@ class Mark(NamedTuple):
     verdict: Verdict
     digest: bytes = b""
     """Of its weights, if it could be read."""
+    sender: str = ""
+    """The name beside it in a list, if that is not the name in it."""
 
 
 class Result(TypedDict):
@@ -41,8 +43,10 @@ class Result(TypedDict):
     source: str
 
 
-def read(entry: Entry, admit: Admit = check_drawable) -> tuple[Mark, Run | None]:
-    """Its mark, and its network if that can be read. A network has yet to be judged."""
+def read(
+    entry: Entry, challenge: Challenge, admit: Admit = check_drawable
+) -> tuple[Mark, Run | None]:
+    """Its mark, and its network if that can be scored. A network has yet to be judged."""
     source = tidy_name(entry.source[-MAX_NAME:])
     try:
         link = entry.read()
@@ -52,21 +56,31 @@ def read(entry: Entry, admit: Admit = check_drawable) -> tuple[Mark, Run | None]
         return Mark(name, source, Verdict(reason=str(error))), None
     names = author_of(link.snapshot), entry.label, link.caption.title, entry.stand_in
     name = next(filter(None, map(tidy_name, names)), source)
-    if entry.label and name != entry.label:  # Someone may have sent in another's link.
-        source = f"{source} ({entry.label})"
-    return Mark(name, source, Verdict(reason="It has not been judged."), weights_digest(run)), run
+    sender = entry.label if entry.label != name else ""  # It may be another student's link.
+    source += f" ({sender})" if sender else ""
+    try:
+        run = challenge.entered(run)
+    except InputError as error:
+        return Mark(name, source, Verdict(run.parameter_count, reason=str(error))), None
+    return Mark(
+        name, source, Verdict(reason="It has not been judged."), weights_digest(run), sender
+    ), run
 
 
 def mark(entry: Entry, challenge: Challenge) -> Mark:
-    found, run = read(entry)
+    found, run = read(entry, challenge)
     return found._replace(verdict=challenge.judge(run)) if run else found
+
+
+def _called(twin: Mark, own_name: str) -> str:
+    return f"the one from {twin.sender}" if twin.sender and twin.name == own_name else twin.name
 
 
 def results(marks: Sequence[Mark], challenge: Challenge) -> dict[int, Result]:
     """By each one's place in `marks`, with the best first. Equals share a rank."""
 
     def standing(at: int) -> tuple[float, ...]:
-        parameters, score, reason = marks[at].verdict
+        parameters, score, reason, _ = marks[at].verdict
         figures = parameters or 0, -(score or 0)
         by_size = challenge.ranked_by == "parameters" and not reason
         return bool(reason), score is None, *(figures if by_size else figures[::-1])
@@ -79,10 +93,10 @@ def results(marks: Sequence[Mark], challenge: Challenge) -> dict[int, Result]:
     table: dict[int, Result] = {}
     ranks: dict[object, int] = {}
     for at in sorted(range(len(marks)), key=standing):
-        name, source, (parameters, score, reason), digest = marks[at]
-        remark = reason
+        name, source, (parameters, score, reason, aside), digest, _ = marks[at]
+        remark = f"{reason} {aside}".strip()
         if digest in groups:
-            others = [marks[other].name for other in twins[digest] if other != at]
+            others = [_called(marks[other], name) for other in twins[digest] if other != at]
             remark += f" Its weights are identical to those of {listed(others, _MOST_TWINS_NAMED)}."
         table[at] = {
             "rank": None if reason else ranks.setdefault(standing(at), len(table) + 1),

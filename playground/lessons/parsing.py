@@ -17,7 +17,7 @@ from playground.lessons.challenge import Challenge
 from playground.lessons.checks import number, read_check, share
 from playground.lessons.lesson import Lesson, Step
 from playground.lessons.setups import Setup
-from playground.prose import Mistake, parser, read_markdown
+from playground.prose import Mistake, read_markdown, verbatim_lines
 
 MAX_LESSON_LENGTH, MOST_STEPS = 40_000, 40
 MOST_CHOICES, MOST_CHECKS = 8, 12
@@ -59,10 +59,7 @@ class _Section:
 
 def _sections(text: str) -> list[_Section]:
     """The first is whatever comes before any heading."""
-    blocks = [
-        it.map for it in parser().parse(text) if it.type in ("fence", "math_block") and it.map
-    ]
-    verbatim = {at + 1 for start, end in blocks for at in range(start, end)}
+    verbatim = verbatim_lines(text)
     sections, continues = [_Section(0, "", "")], False
     for at, line in enumerate(text.split("\n"), 1):
         section, plain = sections[-1], "" if at in verbatim else line.rstrip()

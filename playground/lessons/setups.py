@@ -54,7 +54,7 @@ def setup_text(run: Run, playback: Playback, *, with_weights: bool) -> str:
         raise InputError("A set-up cannot hold a table of your own. Choose other data.")
     playback = playback.changed({"play": False})
     if not with_weights or run.is_untouched:
-        return str(Address(run.settings, playback))
+        return str(Address(run.settings, playback, run.chosen))
     paused = Run(run.state._replace(status=run.status.paused()))
     if text := write_inline(paused, Caption(), playback, MAX_SETUP_LENGTH - len("link=")):
         return f"link={text}"

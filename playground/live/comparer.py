@@ -38,6 +38,7 @@ class _Recipe(NamedTuple):
 
     text: str
     settings: object
+    chosen: frozenset[str]
     dataset: object
     typed_start: bytes
 
@@ -60,7 +61,11 @@ class Comparer:
         if text:
             typed = base.state.typed_start
             recipe = _Recipe(
-                text, base.settings, base.dataset, b"" if typed is None else typed.tobytes()
+                text,
+                base.settings,
+                base.chosen,
+                base.dataset,
+                b"" if typed is None else typed.tobytes(),
             )
         if recipe == self._recipe and not afresh:
             return

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count
 from math import inf
 
 import numpy as np
@@ -11,11 +11,11 @@ import numpy as np
 from playground import frames
 from playground.errors import InputError, check_index
 from playground.experiment.run import Run
-from playground.formats.snapshot import is_snapshot, restore
+from playground.formats.snapshot import is_snapshot
 from playground.frames import Packets, packet
 from playground.lessons import marking
 from playground.lessons.challenge import Challenge, Verdict
-from playground.lessons.hand_ins import Entry, entries_in
+from playground.lessons.collecting import MOST_HAND_INS, Entry, entries_in
 from playground.live.host import FullError, Host
 from playground.live.protocol import GivenFile, MarkFiles
 from playground.views import maps
@@ -23,21 +23,24 @@ from playground.views.view import View
 
 _SURFACE_SIDE = 28
 _SLICE_SECONDS = 0.03  # On a crowded server, its turn comes only a few times a second.
-_REPORT_SECONDS = 0.4
+_REPORT_SECONDS, _WAIT_FOR_MEMORY = 0.4, 1.0
 _COPIES_OF_A_FILE, _BYTES_PER_ROW = 3, 5000
 _USUAL_VIEW = View()
+_CUT = f"{marking.TOO_MANY} The rest are left out."
 
 
 class Gradebook:
     def __init__(self, lesson: str, challenge: Challenge, host: Host) -> None:
         self.lesson, self._challenge, self._host = lesson, challenge, host
         self.files = self._file_bytes = 0
-        self._waiting: deque[Iterator[Entry]] = deque()
+        self._waiting: deque[Iterator[tuple[int | None, Entry]]] = deque()
+        """Each entry comes with the number of the list that it is from, if it is from one."""
+        self._first_listed_in: dict[object, int] = {}
         self._entries: list[Entry] = []
         self._marks: list[marking.Mark] = []
         self._surfaces: list[bytes] = []
         self._reported_at, self._is_reported = -inf, False
-        self._table = b""
+        self._table, self._is_cut = b"", False
 
     @property
     def packets(self) -> Packets:
@@ -54,7 +57,9 @@ class Gradebook:
         if request.start != self.files:
             raise InputError(f"The table has {self.files:,} files, and not {request.start:,}.")
         self._reserve(self._file_bytes + sum(len(each.data) for each in request.files))
-        self._waiting.append(chain.from_iterable(map(self._entries_in, request.files)))
+        self._waiting.append(
+            chain.from_iterable(map(self._entries_in, request.files, count(self.files)))
+        )
         self.files, self._is_reported = self.files + len(request.files), False
 
     def work(self) -> float:
@@ -62,18 +67,18 @@ class Gradebook:
         if self._waiting:
             self._is_reported = False
             try:
-                self._mark_some()
                 self._reserve(self._file_bytes)
-            except (InputError, FullError):
-                self._waiting.clear()
-                raise
+            except FullError:
+                return _WAIT_FOR_MEMORY
+            self._mark_some()
         return 0 if self._waiting else inf if self._is_reported else _REPORT_SECONDS
 
     def network(self, row: int) -> Run:
         check_index("The row", row, len(self._entries))
-        run = restore(self._entries[row].read().snapshot, self._host.admit)
-        run.set_status(run.status.paused())
-        return run
+        mark, run = marking.read(self._entries[row], self._challenge, self._host.check_size)
+        if not run:
+            raise InputError(mark.verdict.reason)
+        return Run(run.state._replace(status=run.status.paused()), self._host.admit)
 
     def as_csv(self) -> bytes:
         if self._waiting:
@@ -86,22 +91,32 @@ class Gradebook:
         )
         self._file_bytes = file_bytes
 
-    def _entries_in(self, file: GivenFile) -> list[Entry]:
-        size, most = max(file.size, len(file.data)), marking.MOST_HAND_INS + 1
+    def _entries_in(self, file: GivenFile, number: int) -> list[tuple[int | None, Entry]]:
+        size = max(file.size, len(file.data))
         entries = entries_in(file.name, size, file.data, lambda id_: self._host.links.get(id_))
         if is_snapshot(file.data):
-            return list(entries)
-        return self._host.offload(lambda: list(islice(entries, most)))
+            return [(None, each) for each in entries]
+        return self._host.offload(lambda: [(number, each) for each in entries])
+
+    def _is_repeated(self, mark: marking.Mark, run: Run | None, file: int | None) -> bool:
+        """A teacher exports the form again for late work, and that holds the earlier rows too."""
+        key = mark.name, mark.sender, mark.digest, mark.verdict, run and run.settings
+        return file is not None and self._first_listed_in.setdefault(key, file) != file
 
     def _mark_some(self) -> None:
         end = self._host.now() + _SLICE_SECONDS
         while self._waiting and self._host.now() < end:
-            if not (entry := next(self._waiting[0], None)):
+            if not (found := next(self._waiting[0], None)):
                 self._waiting.popleft()
                 continue
-            if len(self._marks) == marking.MOST_HAND_INS:
-                raise InputError(f"{marking.TOO_MANY} The rest are left out.")
-            mark, run = marking.read(entry, self._host.check_size)
+            file, entry = found
+            if len(self._marks) == MOST_HAND_INS:
+                self._waiting.clear()
+                self._is_cut = True
+                return
+            mark, run = marking.read(entry, self._challenge, self._host.check_size)
+            if self._is_repeated(mark, run, file):
+                continue
             if run:
                 mark = mark._replace(verdict=self._host.score(run, partial(self._judge, run)))
             self._entries.append(entry)
@@ -132,7 +147,7 @@ class Gradebook:
         return {
             "lesson": self.lesson,
             "files": self.files,
-            "summary": marking.summary(list(table.values())),
+            "summary": marking.summary(list(table.values())) + (f" {_CUT}" if self._is_cut else ""),
             "isBusy": self.is_busy,
             "scoreName": dataset.task.score_name,
             "outputRange": dataset.output_range(dataset.task.usual_output),

@@ -1,14 +1,18 @@
 """Guiding one learner through a lesson: which step is open, and whether the run has done it."""
 
+from contextlib import suppress
+
 from playground import frames
 from playground.errors import InputError, check_index
+from playground.experiment.run import Run
+from playground.formats.snapshot import restore
 from playground.frames import Packets, packet
 from playground.lessons.catalogue import Opened, following
 from playground.lessons.challenge import Challenge, Verdict
 from playground.lessons.lesson import Step
 from playground.live.host import Host
 from playground.live.player import Player
-from playground.live.protocol import Place
+from playground.live.protocol import GoTo, Place
 
 NO_LESSON: Packets = {name: packet(name, {}) for name in ("lesson", "standing")}
 
@@ -38,21 +42,30 @@ class Guide:
         answers = sorted(self._answers.items())
         return {"step": self._at, "done": sorted(self._done), "answers": answers}
 
-    def set_up(self, player: Player, step: int | None = None) -> None:
+    def set_up(self, player: Player, step: int | None = None, kept: bytes | None = None) -> None:
         """Put on screen the run that this step, or by default the open one, starts from."""
         at = self.lesson.setup_step(self._at if step is None else step)
-        if at is not None and (setup := self.lesson.steps[at].setup):
-            player.set_up(*setup.start(self._host.admit))
+        if at is None or not (setup := self.lesson.steps[at].setup):
+            return
+        run, playback = setup.start(self._host.admit)
+        if kept and (challenge := self.lesson.steps[at].challenge):
+            with suppress(InputError):  # The lesson may have changed since.
+                state = challenge.entered(restore(kept, self._host.check_size)).state
+                run = Run(state._replace(status=state.status.paused()), self._host.admit)
+                playback = playback.changed({"compare": ""})
+        player.set_up(run, playback)
 
-    def go_to(self, step: int, player: Player, progress: Place | None = None) -> None:
+    def go_to(self, request: GoTo, player: Player) -> None:
         """The learner's run stays, unless that step starts from another set-up than this one."""
-        if progress:  # The lesson may have lost steps since.
-            step = min(step, len(self.lesson.steps) - 1)
-        check_index("The step", step, len(self.lesson.steps))
-        if self.lesson.setup_step(step) != self.lesson.setup_step(self._at):
-            self.set_up(player, step)
-        if progress:
-            self._take(progress)
+        step, steps = request.step, self.lesson.steps
+        if request.progress:  # The lesson may have lost steps since.
+            step = min(step, len(steps) - 1)
+        check_index("The step", step, len(steps))
+        is_back = self._is_fresh and request.snapshot and steps[step].challenge
+        if is_back or self.lesson.setup_step(step) != self.lesson.setup_step(self._at):
+            self.set_up(player, step, request.snapshot)
+        if request.progress:
+            self._take(request.progress)
         self._at, self._is_fresh = step, False
 
     def answer(self, step: int, choice: int) -> None:
@@ -71,7 +84,7 @@ class Guide:
             scene = player.scene
             met = [check.is_met(scene) for check in step.checks]
             is_answered = self._at in self._answers or not step.choices
-            has_passed = not (step.challenge and self._verdict.reason)
+            has_passed = not (step.challenge and (self._verdict.reason or self._verdict.remark))
             if all(met) and is_answered and has_passed:
                 self._done.add(self._at)
         if (shown := (self.place, met, self._is_fresh)) != self._shown:
@@ -124,5 +137,6 @@ class Guide:
             "score": "" if verdict.score is None else challenge.score_text(verdict.score),
             "passed": not verdict.reason,
             "reason": verdict.reason,
+            "remark": verdict.remark,
         }
         self._packets["standing"] = packet("standing", fields)

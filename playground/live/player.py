@@ -360,10 +360,12 @@ class Player:
             self._host.offload(self.history.recover_past)
         # Like the snapshot, the address waits for the end of a drag, so the two always agree.
         if not run.drag:
-            self._address = self._without_tab = str(Address(run.settings, self.playback))
+            self._address = self._without_tab = str(
+                Address(run.settings, self.playback, run.chosen)
+            )
             if self.playback.tab != "loss":
                 self._without_tab = str(
-                    Address(run.settings, self.playback.changed({"tab": "loss"}))
+                    Address(run.settings, self.playback.changed({"tab": "loss"}), run.chosen)
                 )
         self.setup = packet("setup", parts.setup(self._address, run.settings, self.playback))
         diagnosis = self.jobs.diagnosis if self.playback.hints == "on" else None

@@ -8,8 +8,8 @@ from pydantic_core import from_json
 from playground.errors import InputError, either, first_problem, refusal
 from playground.experiment.commands import AnyCommand, Message
 from playground.formats.link import Caption, TitleAndNote
+from playground.lessons.collecting import MOST_HAND_INS
 from playground.lessons.hand_ins import MAX_NAME
-from playground.lessons.marking import MOST_HAND_INS
 from playground.lessons.parsing import MOST_CHOICES, MOST_STEPS
 from playground.views.view import MAX_PROBE
 
@@ -226,11 +226,13 @@ class CarryOn(Message):
 
 
 class GoTo(Message):
-    """Go to a step of the open lesson. With `progress`, bring that back first."""
+    """Go to a step of the open lesson. The page may hand back what it has kept of it."""
 
     type: Literal["go-to"]
     step: _Step
     progress: Place | None = None
+    snapshot: _Base64 | None = None
+    """For a challenge: the learner's last network, which takes the place of the set-up's."""
 
 
 class Answer(Message):

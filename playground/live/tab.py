@@ -1,5 +1,6 @@
 """What one tab has open: a run from an address, a link, a lesson, a file or a fork; or a room."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
@@ -142,6 +143,9 @@ class Tab:
     def open_saved(self, data: bytes) -> list[str]:
         """Returns what the person should know of it."""
         run, problems = self._restore(data), []
+        if challenge := self.active_player.challenge:
+            with suppress(InputError):  # It may have nothing to do with the challenge.
+                run = Run(challenge.entered(run).state, self._host.admit)
         try:
             check_rows_fit(run)
         except InputError:

@@ -14,7 +14,7 @@ from playground.lessons.parsing import read_draft
 from playground.lessons.setups import setup_text
 from playground.live import protocol
 from playground.live.gradebook import Gradebook
-from playground.live.host import FullError, Host
+from playground.live.host import Host
 from playground.live.outbox import Outbox
 from playground.live.player import Player
 from playground.live.tab import Tab
@@ -44,18 +44,13 @@ class Teaching:
         return packets | self._tab.membership.arrivals()
 
     def work(self) -> float:
-        try:
-            return self._gradebook.work() if self._gradebook else inf
-        except (InputError, FullError) as error:
-            self._outbox.problems.append(str(error))
-            self._outbox.reply_due = True
-            return 0
+        return self._gradebook.work() if self._gradebook else inf
 
     def dispatch(self, message: protocol.Teaching | protocol.Action) -> None:
         tab, reply = self._tab, self._outbox.add_to_reply
         match message:
             case protocol.GoTo():
-                tab.active_guide.go_to(message.step, tab.active_player, message.progress)
+                tab.active_guide.go_to(message, tab.active_player)
             case protocol.Answer():
                 tab.active_guide.answer(message.step, message.choice)
             case protocol.Action(type="set-up"):
@@ -134,13 +129,13 @@ class Teaching:
         promise = _promise(url, "network")
         if len(url) > MAX_LONG_URL_LENGTH:
             url, promise = "", "This network is too large for a link, so hand in the file."
-        count, score, reason = player.judge(challenge)
+        count, score, reason, remark = player.judge(challenge)
         words = f"It does not pass yet. {reason}"
         if score is not None and not reason:
             words = f"It passes, with {challenge.score_text(score)} from {count:,} parameters."
         return frames.HandIn(
             url=url if name else "",
             promise=promise if name else "",
-            verdict=words,
+            verdict=f"{words} {remark}".strip(),
             passed=not reason,
         )

@@ -12,7 +12,7 @@ from playground.formats.exports import EXPORTS
 from playground.formats.link import MAX_NOTE, MAX_TITLE
 from playground.lessons.catalogue import CHALLENGES, COURSE, title_of
 from playground.lessons.checks import MEASURES
-from playground.lessons.hand_ins import MAX_FILE_BYTES
+from playground.lessons.collecting import MAX_FILE_BYTES
 from playground.lessons.parsing import POINTABLE
 from playground.live.host import NO_ROOMS, NO_TABLES
 from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS

@@ -10,6 +10,8 @@ import { changeList } from "sources/shelf";
 
 /** A larger file goes in a message of its own. */
 const BATCH = { characters: 500_000, files: 200 };
+const NOT_KEPT =
+  "This browser does not let the page keep hand-ins. Download the CSV before you reload.";
 
 /**
  * @param {GivenFile[]} files
@@ -36,7 +38,7 @@ export function keepHandIns(store, send, onChange) {
 
   /** @param {string} id */
   function listOf(id) {
-    const list = lists.get(id) ?? changeList(`hand-ins ${id}`).then((files) => ({ files }));
+    const list = lists.get(id) ?? changeList(`hand-ins ${id}`).then((files = []) => ({ files }));
     lists.set(id, list);
     return list;
   }
@@ -55,7 +57,8 @@ export function keepHandIns(store, send, onChange) {
   async function add(id, more) {
     const list = await listOf(id);
     list.files = withNew(list.files, more);
-    await changeList(`hand-ins ${id}`, (/** @type {GivenFile[]} */ kept) => withNew(kept, more));
+    const change = (/** @type {GivenFile[]} */ kept) => withNew(kept, more);
+    if (!(await changeList(`hand-ins ${id}`, change))) store.update({ problems: [NOT_KEPT] });
     await follow();
   }
 
@@ -86,6 +89,11 @@ export function keepHandIns(store, send, onChange) {
     follow();
   });
 
+  let given = 0;
+  store.watch(["marks"], ({ marks }) => {
+    given = marks.files;
+  });
+
   const heard = new Set();
   store.watch(["arrivals"], async ({ arrivals: { handIns } }) => {
     const news = handIns.filter(([id]) => !heard.has(id));
@@ -106,6 +114,7 @@ export function keepHandIns(store, send, onChange) {
     /** The table is about to be looked at. */
     want() {
       isWanted = true;
+      if (!isAwaited && sent !== given) sent = null; // A full server has refused some.
       follow();
     },
     count: () => shown?.files.length ?? 0,

@@ -120,7 +120,7 @@ export function connect(store, openChannel) {
     if (connection === "stalled") setConnection("online");
     if (pong) return;
     outbox.hear({ ...parts, reply, snapshot, history });
-    if (snapshot) return; // It travels apart, and is not a frame.
+    if (snapshot) return store.update({ snapshot }); // It travels apart, and is not a frame.
     uploader.hear(parts);
     queue.push(parts);
     if (!reply) {

@@ -62,15 +62,15 @@ export async function fromShelf(name) {
  * @template Item
  * @param {string} name
  * @param {(items: Item[]) => Item[]} [change] Without this, it is only read.
- * @returns {Promise<Item[]>} The list as it was before.
+ * @returns {Promise<Item[] | undefined>} The list as it was before. Nothing, if storage fails.
  */
-export async function changeList(name, change) {
-  const kept = await request((files) => {
-    const get = files.get(["all", name]);
+export function changeList(name, change) {
+  return request((files) => {
+    // With `get`, a list that is not there could not be told from a failure.
+    const get = files.getAll(["all", name]);
     const at = Date.now() + LIFE_MS.run - LIFE_MS.table;
-    if (change)
-      get.onsuccess = () => files.put({ file: change(get.result?.file ?? []), at }, ["all", name]);
+    get.onsuccess = () =>
+      change && files.put({ file: change(get.result[0]?.file ?? []), at }, ["all", name]);
     return get;
-  });
-  return kept?.file ?? [];
+  }).then((kept) => kept && (kept[0]?.file ?? []));
 }

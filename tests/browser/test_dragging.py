@@ -16,6 +16,7 @@ def grab(tab, size):
     tab.page.mouse.down()
 
 
+@pytest.mark.on_site
 def test_a_drag_reshapes_before_release_keeps_the_answers_and_trains_on(open_tab):
     tab = open_tab(LEARNED)
     tab.expect_state("learned")

@@ -3,6 +3,7 @@
 import csv
 import io
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.tab import SERVER_DOWN
@@ -41,6 +42,7 @@ def open_marks(tab):
     tab.press("Mark hand-ins")
 
 
+@pytest.mark.on_site
 def test_a_lesson_is_written_shared_completed_handed_in_and_marked(open_tab):
     teacher = open_tab("layers=3&speed=max")
     teacher.press("Lessons")
@@ -111,10 +113,31 @@ def test_progress_outlasts_the_tab_and_a_finished_lesson_is_ticked(open_tab, pag
         tab.page.get_by_role("checkbox", name=name, exact=True).click()
     tab.press("Play")
     expect_step(tab, 1, done=True)
+    tab.press("Pause")
+    tab.expect_state("paused")
+    tab.page.evaluate("() => new Promise((done) => requestAnimationFrame(done))")
+    epoch = tab.text("#epoch")
+    tab.page.goto("about:blank")
+    tab.page.goto(f"{page_url}#lesson=one-unit-circle")
+    tab.expect_text("#epoch", epoch)
     tab.press("Lessons")
     expect(tab.page.locator(".lessons .done")).to_have_text(["A circle from one unit"])
 
 
+def test_a_phone_is_shown_the_control_and_the_way_back(open_tab):
+    tab = open_tab("lesson=neuron", viewport={"width": 390, "height": 720}, has_touch=True)
+    tab.page.get_by_role("button", name="Part 3").click()
+    tab.expect_text("#lesson h3", "Give it a bias")
+    tab.press("Show me")
+    biases = tab.page.locator(".pointed select")
+    expect(biases).to_be_in_viewport(ratio=1)
+    biases.select_option("Learned")
+    tab.press("Play")
+    tab.press("Done. Back to the lesson")
+    expect(tab.page.locator("#lesson .outcome")).to_be_in_viewport()
+
+
+@pytest.mark.on_site
 def test_a_comparison_is_picked_named_reloaded_and_carried_on_with(open_tab):
     tab = open_tab("data=moons&stop=60&speed=max")
     tab.press("Compare")

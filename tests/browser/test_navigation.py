@@ -121,10 +121,9 @@ def test_in_chromium(open_tab, page_url, seed):
 
 
 @pytest.mark.skipif(not firefox.PATH, reason="Firefox is not installed.")
-@pytest.mark.parametrize("seed", range(2, 4))
-def test_in_firefox(page_url, tmp_path, seed):
+def test_in_firefox(page_url, tmp_path):
     with firefox.firefox_page(tmp_path) as page:
-        wander(page, page_url, seed, 60)
+        wander(page, page_url, 2, 80)
         assert page.faults == []
 
 

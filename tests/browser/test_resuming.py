@@ -55,6 +55,7 @@ def test_a_reload_keeps_a_reshaped_run(open_tab):
     assert "Weights were carried over" in before
 
 
+@pytest.mark.on_site
 def test_a_reload_while_training_goes_on_training(open_tab):
     tab = open_tab("stop=never&play=1")
     tab.wait_for_epoch(80)
@@ -74,6 +75,7 @@ def test_following_a_link_starts_afresh_even_in_the_same_tab(open_tab, page_url)
     tab.forgive("404")
 
 
+@pytest.mark.on_site
 def test_back_returns_to_the_run_that_was_there(open_tab):
     tab = open_tab("layers=4,4")
     tab.press("Step")

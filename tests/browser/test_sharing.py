@@ -17,6 +17,7 @@ def scan(tab):
     return code.text
 
 
+@pytest.mark.on_site
 def test_a_friend_opens_the_link_reads_the_note_drags_and_retrains(open_tab):
     tab = open_tab("speed=max&play=1", permissions=["clipboard-read"])
     tab.expect_state("learned")
@@ -77,6 +78,7 @@ def test_a_short_link_scans_stays_as_it_was_handed_out_and_can_be_deleted(open_t
     expect(tab.page.get_by_text("This link has been deleted")).to_be_visible()
 
 
+@pytest.mark.on_site
 def test_the_embed_snippet_plays_inside_another_site(open_tab, tmp_path):
     tab = open_tab("speed=max")
     tab.press("Share")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from playground import Network
@@ -10,6 +11,7 @@ def loss_after(epochs, **options):
     return f"{Network(2, 1, [4], **options).train(XOR_X, XOR_Y, epochs)[-1]:#.3g}"
 
 
+@pytest.mark.on_site
 def test_a_bare_address_learns_xor_and_says_so(open_tab):
     tab, run = open_tab(), play(run_at())
     tab.expect_state("learned")

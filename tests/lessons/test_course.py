@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from playground.lessons.catalogue import CHALLENGES, COURSE, open_address
+from playground.lessons.catalogue import CHALLENGES, COURSE, address_of, open_address
 from playground.lessons.parsing import POINTABLE, read_lesson
 from playground.page.markup import Preview, render_page
-from tests.support.host import Page
+from tests.support.host import Page, as_base64
 
 PLAY, RESET, STEP = ("play", {}), ("reset", {}), ("step", {})
 STARTS = "starts", {"count": 20}
@@ -136,6 +136,22 @@ def test_a_challenge_locks_its_data_until_it_is_closed(message):
     assert page.run.settings == settings
     page.send("dismiss")
     assert page.send(type_, **fields) == []
+
+
+def test_a_challenge_is_not_completed_on_other_data_that_undo_brings_back():
+    text = "# A\n## B\n@setup data=circle\n## C\n@setup data=circle&samples=20\n@goal 90%"
+    page = Page(address_of(text)).train(300)
+    page.send("go-to", step=1)
+    page.send("undo")
+    assert (done(page), "samples 500" in page.parts["standing"]["remark"]) == ([0], True)
+
+
+def test_a_network_that_the_browser_kept_comes_back_in_its_challenge():
+    kept = Page("lesson=smallest-spiral").train(30).parts["snapshot"]["bytes"]
+    for data, epoch in (kept, 30), (kept[:-9], 0):
+        page = Page("lesson=smallest-spiral")
+        assert page.send("go-to", step=0, snapshot=as_base64(data)) == []
+        assert page.run.epoch == epoch
 
 
 def test_the_course_leads_from_each_lesson_to_the_next():

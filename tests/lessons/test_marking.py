@@ -16,11 +16,13 @@ from hypothesis import strategies as st
 from playground import Network
 from playground.formats.snapshot import restore, snapshot
 from playground.lessons.catalogue import address_of, open_address
-from playground.lessons.hand_ins import entries_in, hand_in_address, hand_in_file
+from playground.lessons.collecting import entries_in
+from playground.lessons.hand_ins import hand_in_address, hand_in_file
 from playground.lessons.marking import mark, results
+from playground.live.host import FullError, Host
 from playground.packing import pack, unpack
 from tests.support.examples import builtin, play, run_at
-from tests.support.host import Page, as_base64
+from tests.support.host import Clock, Page, as_base64
 
 SPIRAL = open_address("lesson=smallest-spiral").lesson.challenge
 
@@ -34,9 +36,12 @@ def link(name, run=None):
     return f"https://class.example/#{hand_in_address(hand_in_file(run or trained(), name), name)}"
 
 
-def marked(data, name="file", challenge=SPIRAL):
-    marks = [mark(entry, challenge) for entry in entries_in(name, len(data), data)]
-    return list(results(marks, challenge).values())
+def results_of(entries):
+    return list(results([mark(entry, SPIRAL) for entry in entries], SPIRAL).values())
+
+
+def marked(data, name="file"):
+    return results_of(entries_in(name, len(data), data))
 
 
 def test_the_score_is_that_of_the_weights_on_a_spiral_drawn_here():
@@ -85,7 +90,7 @@ def test_a_network_for_other_inputs_or_outputs_is_not_scored(data):
     assert (result["score"], "do not fit this data" in result["reason"]) == (None, True)
 
 
-def test_a_network_from_python_is_scored_with_its_scaling(tmp_path):
+def test_a_network_from_python_is_scored_with_its_scaling_and_can_be_shown(tmp_path):
     rows, net = builtin("spiral", split=100).train, Network(2, 1, [16, 16], optimizer="adam")
     net.train(*rows, epochs=300)
     net.save(tmp_path / "ada.nnp")
@@ -93,6 +98,10 @@ def test_a_network_from_python_is_scored_with_its_scaling(tmp_path):
     [result] = marked((tmp_path / "ada.nnp").read_bytes(), "ada.nnp")
     expected = np.mean(net.classify(fresh.inputs) == fresh.targets[:, 0])
     assert (result["name"], result["score"]) == ("ada", pytest.approx(expected, abs=0.005))
+    page, data = Page("lesson=smallest-spiral"), as_base64((tmp_path / "ada.nnp").read_bytes())
+    page.send("mark", files=[{"name": "ada.nnp", "size": 0, "data": data}])
+    assert page.settle().send("show", row=0) == []
+    assert page.parts["standing"]["score"] == page.parts["marks"]["rows"][0]["score"]
 
 
 @pytest.mark.parametrize(
@@ -119,17 +128,18 @@ def test_the_smallest_that_pass_come_first_and_copies_are_flagged():
 
 def class_rows():
     return [
-        ["Timestamp", "Your name", "Link"],
+        ["Timestamp", "Your name", "Student link (from https://class.example/#lesson=luck)"],
         ["5 Jan", "Zoë", link("Zoë")],
         ["5 Jan", "Ben, B", link("Ben")[:-40]],
         ["5 Jan", "Cy", "https://class.example/s/abcdefghijkl"],
         ["5 Jan", "Di", "https://class.example/#data=spiral&layers=8,8"],
-        ["5 Jan", "Ed", "Sorry, it is late.\nTomorrow?"],
+        ["5 Jan", "Ed", f"Sorry, it is late.\nTomorrow? &#{'9' * 5000};"],
         [
             "5 Jan",
             "Flo",
             f"https://scan.example/?url={quote(link('', trained('layers=2')), safe='')}",
         ],
+        ["5 Jan", "Gus", " ".join(f"#link={at}" for at in range(2500))],
     ]
 
 
@@ -144,7 +154,7 @@ def as_xlsx():
     with xlsxwriter.Workbook(data, {"strings_to_urls": False}) as book:
         book.add_worksheet("Empty")
         sheet = book.add_worksheet("Replies")
-        for at, row in enumerate(class_rows()):
+        for at, row in enumerate([["Week 1"], *class_rows()]):
             sheet.write_row(at, 0, row)
     return data.getvalue()
 
@@ -173,18 +183,19 @@ def as_ods():
     [
         as_text,
         lambda: as_text("cp1252", delimiter=";"),
+        lambda: b"Week 1\n\n" + as_text(),
         lambda: as_text("utf-16", delimiter="\t"),
         lambda: as_text("utf-8-sig", quoting=csv.QUOTE_ALL),
         lambda: zipped({"week 1/replies.csv": as_text(), "__MACOSX/._replies.csv": "x"}),
         as_xlsx,
         as_ods,
     ],
-    ids=["csv", "semicolons", "utf-16", "quoted", "zip", "xlsx", "ods"],
+    ids=["csv", "semicolons", "title", "utf-16", "quoted", "zip", "xlsx", "ods"],
 )
 def test_every_student_in_an_export_is_listed_and_a_broken_one_stops_nobody(make):
     reasons = {each["name"]: each["reason"] or "" for each in marked(make())}
     expected = {"Ben, B": "cut short", "Cy": "fetches nothing", "Di": "no weights"}
-    expected |= {"Ed": "no link", "Flo": "the goal is 97%"}
+    expected |= {"Ed": "no link", "Flo": "the goal is 97%", "Gus": "2,500 links"}
     assert (reasons.pop("Zoë"), reasons.keys()) == ("", expected.keys())
     assert all(words in reasons[name] for name, words in expected.items())
 
@@ -198,8 +209,46 @@ def test_a_link_in_prose_or_a_web_page_counts_once():
     ]
 
 
+@pytest.mark.parametrize("packing", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA])
+def test_a_damaged_or_oversized_member_of_an_archive_stops_no_other(packing):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", packing) as archive:
+        for name in "ABC":
+            archive.writestr(f"{name}.nnp", hand_in_file(trained(), name))
+        archive.writestr("D.nnp", bytes(41_000_000), zipfile.ZIP_DEFLATED)
+        data.getbuffer()[archive.getinfo("B.nnp").header_offset + 60] ^= 0xFF
+    passed = {
+        it["name"]: it["passed"] for it in results_of(entries_in("all.zip", 1, data.getvalue()))
+    }
+    assert passed == {"A": True, "B": False, "C": True, "D": False}
+
+
+def test_other_training_data_is_pointed_out_even_if_it_passes():
+    [result] = marked(snapshot(trained("layers=12,12&samples=2000")))
+    assert (result["passed"], result["reason"]) == (
+        True,
+        "It was trained on other data: samples 2000.",
+    )
+
+
+def test_marking_waits_for_memory_and_never_ends_early():
+    class Tight(Host):
+        def reserve(self, purpose, size):
+            if purpose == "marks" and size > room:
+                raise FullError
+
+    room, data = 10**9, "\n".join(map(link, "ABC")).encode()
+    page = Page("lesson=smallest-spiral", Tight(Clock()))
+    page.send("mark", files=[{"name": "file", "size": len(data), "data": as_base64(data)}])
+    room = 0
+    assert page.session.work() < 2
+    assert "still being marked" in page.send("save-marks")[0]
+    room = 10**9
+    assert len(page.settle().parts["marks"]["rows"]) == 3
+
+
 def test_an_archive_that_swells_is_refused():
-    [result] = marked(zipped({"a.txt": bytes(41_000_000)}))
+    [result] = marked(zipped({f"{at}.txt": bytes(3_900_000) for at in range(11)}))
     assert "over 40 MB" in result["reason"]
 
 
@@ -252,6 +301,11 @@ def test_the_page_and_the_command_agree_and_a_marked_network_can_be_shown():
     assert [(it["name"], it["reason"]) for it in rows] == [
         (it["name"], it["reason"] or "") for it in marked(data)
     ]
+    later = as_text() + f"6 Jan,Hal,{link('Zoë')}".encode()
+    page.send("mark", start=1, files=[{"name": "again", "size": 0, "data": as_base64(later)}])
+    first, second, *rest = page.settle().parts["marks"]["rows"]
+    assert (len(rest), second["source"]) == (len(rows) - 1, "again, row 9 (Hal)")
+    assert first["reason"] == "Its weights are identical to those of the one from Hal."
     assert page.send("show", row=rows[0]["id"]) == []
     assert page.parts["standing"]["score"] == rows[0]["score"]
     assert "cut short" in page.send("show", row=1)[0]

@@ -77,6 +77,21 @@ def test_a_link_and_a_reload_bring_back_the_same_moment(steps):
     assert drawn(page)[0] == 40 + steps
 
 
+def test_runs_that_stopped_at_different_epochs_each_go_on_by_one():
+    page = Page(
+        "data=circle&noise=30&samples=60&stop=best&compare=layers:4,8,16-16&play=1"
+    ).settle()
+    stops = [run.epoch for run in runs(page)]
+    page.send("step")
+    assert [run.epoch - 1 for run in runs(page.settle())] == stops
+    assert drawn(page.reloaded(epoch=drawn(page)[0]).settle()) == drawn(page)
+
+
+def test_the_address_keeps_a_rate_that_all_the_optimisers_are_to_use():
+    address = Page("data=circle&rate=0.03&compare=optimizer:sgd,adam").parts["tab"]["address"]
+    assert [run.settings.learning_rate for run in runs(Page(address))] == [0.03, 0.03]
+
+
 def test_typed_weights_are_the_start_of_all():
     page = Page("layers=2")
     page.send("write", layer=0, unit=0, source=0, value="3")

@@ -151,7 +151,9 @@ def test_the_folder_has_each_librarys_licence(open_tab, site):
 
 
 @pytest.mark.chromium_only
-def test_a_site_opens_with_a_given_network_and_replaces_only_its_own_files(open_tab, tmp_path):
+def test_a_site_opens_with_a_given_network_and_lesson_and_replaces_only_its_own_files(
+    open_tab, tmp_path
+):
     net = Network.from_table(write(tmp_path, fruit()), hidden=[128, 128])
     net.train(epochs=3)
     net.save(tmp_path / "net.nnp")
@@ -159,7 +161,9 @@ def test_a_site_opens_with_a_given_network_and_replaces_only_its_own_files(open_
     files.mkdir(parents=True)
     for name in "main-0123456789ab.js", "notes.txt":
         (files / name).write_text("older")
-    subprocess.run([*COMMAND, "site", "a site", "--open", "net.nnp"], cwd=tmp_path, check=True)
+    (tmp_path / "week.md").write_text("# Week <1>\n## Look\n@setup layers=7\n@goal 90%")
+    flags = "--open", "net.nnp", "--lesson", "week.md"
+    subprocess.run([*COMMAND, "site", "a site", *flags], cwd=tmp_path, check=True)
     assert [it.name for it in files.iterdir() if it.read_bytes() == b"older"] == ["notes.txt"]
 
     with static_host(files.parent) as host:
@@ -170,3 +174,7 @@ def test_a_site_opens_with_a_given_network_and_replaces_only_its_own_files(open_
         tab.page.reload()
         tab.slider().press("ArrowLeft")
         expect(tab.network).to_have_attribute("data-layer-sizes", re.compile(",127,128,"))
+        tab.press("Lessons")
+        tab.press("Week <1>")
+        tab.expect_sizes("2,7,1")
+        tab.expect_fragment("lesson=week")

@@ -60,6 +60,8 @@ export function mount(element, store, send) {
   store.watch(["settled"], ({ settled }) => {
     if (!(settled && isAsked)) return;
     isAsked = false;
-    if (!find(dialog, ".problem").textContent) dialog.close();
+    if (find(dialog, ".problem").textContent) return;
+    dialog.close();
+    find(document, ".comparison > header").scrollIntoView({ block: "nearest" });
   });
 }

@@ -1,11 +1,11 @@
-/** The open lesson's step. The browser remembers how far it has got. */
+/** The open lesson's step. */
 
 /** @import { Lesson } from "frames" */
 
 import { withText } from "draw/cells";
 import { find, setData, setText } from "draw/dom";
 import { setMarkdown, setProse } from "draw/prose";
-import { readLasting, writeLasting } from "sources/storage";
+import { keepProgress } from "panels/lessons/progress";
 
 /**
  * @param {Element} list
@@ -22,6 +22,7 @@ export function mount(element, store, send) {
     find(element, it),
   );
   const [on, help, again] = ["on", "help", "again"].map((name) => find(element, `#lesson-${name}`));
+  const goTo = keepProgress(store, send);
   let goOn = () => {};
   let shownStep = "";
   const task = find(element, ".task");
@@ -48,7 +49,8 @@ export function mount(element, store, send) {
     [hint.hidden, help.ariaExpanded] = [!isShown, String(isShown)];
     if (isShown) task.scrollTop = task.scrollHeight;
   }
-  on.addEventListener("click", () => goOn());
+  // The second half of a double click would skip the step that the first has opened.
+  on.addEventListener("click", ({ detail }) => detail < 2 && goOn());
   help.addEventListener("click", () => showHint(hint.hidden === true));
   again.addEventListener("click", () => send({ type: "set-up" }));
   find(element, ".close").addEventListener("click", () => {
@@ -71,7 +73,7 @@ export function mount(element, store, send) {
       ...Array.from({ length: count > 1 ? count : 0 }, (_, at) =>
         withText("button", String(at + 1), {
           ariaCurrent: at === place.step ? "step" : null,
-          onclick: () => send({ type: "go-to", step: at }),
+          onclick: () => goTo(at),
         }),
       ),
     );
@@ -132,9 +134,7 @@ export function mount(element, store, send) {
     const words =
       place.step < count - 1 ? (isDone ? "Continue" : "Skip") : `Go to part ${Number(to) + 1}`;
     goOn = () =>
-      to === undefined
-        ? store.update({ visit: { address: `lesson=${next}` } })
-        : send({ type: "go-to", step: to });
+      to === undefined ? store.update({ visit: { address: `lesson=${next}` } }) : goTo(to);
     setText(on, to === undefined ? "Next lesson" : words);
     on.hidden = to === undefined && !(next && isDone);
     on.classList.toggle("primary", isOver);
@@ -143,22 +143,7 @@ export function mount(element, store, send) {
     find(element, "#hand-in").hidden = step.rules.length === 0;
   }
 
-  /** @param {Required<Lesson>} lesson */
-  function remember({ id, count, place, isFresh }) {
-    const [name, isDone] = [`lesson ${id}`, place.done.length === count];
-    const saved = readLasting(name);
-    if (isFresh && saved?.place && saved.place.done.length < count) {
-      if (resumed !== id && (saved.place.step > 0 || saved.place.done.length > place.done.length)) {
-        resumed = id;
-        send({ type: "go-to", step: saved.place.step, progress: saved.place });
-      }
-      if (resumed === id) return;
-    } else resumed = "";
-    writeLasting(name, { place, wasDone: isDone || Boolean(saved?.wasDone) });
-  }
-  let resumed = "";
-
-  store.watch(["lesson", "tab"], ({ lesson: given, tab }) => {
+  store.watch(["lesson"], ({ lesson: given }) => {
     element.hidden = !given.id;
     const lesson = /** @type {Required<Lesson>} */ (given);
     const key = given.id ? `${lesson.id} ${lesson.place.step}` : "";
@@ -169,14 +154,16 @@ export function mount(element, store, send) {
       ?.classList.toggle("has-challenge", Boolean(given.step?.rules.length));
     if (!key) return showWayBack();
     showProgress(lesson);
-    if (!tab.watching) remember(lesson);
   });
 
   const standing = find(element, "#standing");
-  store.watch(["standing"], ({ standing: { parameters, score, passed, reason, isOverLimit } }) => {
-    standing.toggleAttribute("hidden", parameters === undefined);
-    setData(standing, "passed", String(Boolean(passed)));
-    const size = `${parameters?.toLocaleString("en")} parameters${isOverLimit ? ", which is too many" : ""}`;
-    setText(standing, score ? `Now: ${score}, with ${size}.` : (reason ?? ""));
-  });
+  store.watch(
+    ["standing"],
+    ({ standing: { parameters, score, passed, reason, remark, isOverLimit } }) => {
+      standing.toggleAttribute("hidden", parameters === undefined);
+      setData(standing, "passed", String(Boolean(passed)));
+      const size = `${parameters?.toLocaleString("en")} parameters${isOverLimit ? ", which is too many" : ""}`;
+      setText(standing, score ? `Now: ${score}, with ${size}. ${remark}`.trim() : (reason ?? ""));
+    },
+  );
 }
