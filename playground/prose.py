@@ -103,7 +103,8 @@ class _Reader:
                 return [node.content]
             case "softbreak" | "hardbreak":
                 self._line += 1
-                return [_element("br") if self._keeps_breaks or node.type == "hardbreak" else " "]
+                is_kept = self._keeps_breaks or node.type == "hardbreak"
+                return [_element("br"), "\n"] if is_kept else ["\n"]
             case "code_inline":
                 return [_element("code", node.content)]
             case "fence" | "code_block":
@@ -182,8 +183,8 @@ def verbatim_lines(text: str) -> set[int]:
 
 
 def plain_prose(text: str) -> Prose:
-    lines = [each for line in text.split("\n") for each in (_element("br"), line)]
-    return [_element("p", *lines[1:])] if text else []
+    lines = [each for line in text.split("\n") for each in (_element("br"), "\n", line)]
+    return [_element("p", *lines[2:])] if text else []
 
 
 def words_of(prose: Prose) -> str:

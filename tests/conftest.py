@@ -1,3 +1,4 @@
+import compileall
 import signal
 import sys
 from contextlib import ExitStack
@@ -25,6 +26,11 @@ def pytest_addoption(parser):
     text = "run the browser tests, and tests/site, on a folder that `playground site` has written"
     parser.addoption("--site", type=Path, metavar="FOLDER", help=text)
     parser.addoption("--firefox", action="store_true", help="use Firefox, and not Chromium")
+
+
+def pytest_sessionstart():
+    """Many tests start the program. Where Python writes no bytecode, each would compile it all."""
+    compileall.compile_dir(Path(cli.__file__).parents[1], quiet=1)
 
 
 def pytest_itemcollected(item):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
-from playground.errors import InputError, listed
+from playground.errors import InputError
 from playground.experiment.run import Admit, Run
 from playground.formats.snapshot import author_of, restore
 from playground.formats.spreadsheet import FORMULA
@@ -96,8 +96,11 @@ def results(marks: Sequence[Mark], challenge: Challenge) -> dict[int, Result]:
         name, source, (parameters, score, reason, aside), digest, _ = marks[at]
         remark = f"{reason} {aside}".strip()
         if digest in groups:
-            others = [_called(marks[other], name) for other in twins[digest] if other != at]
-            remark += f" Its weights are identical to those of {listed(others, _MOST_TWINS_NAMED)}."
+            first = [other for other in twins[digest][: _MOST_TWINS_NAMED + 1] if other != at]
+            others = [_called(marks[other], name) for other in first[:_MOST_TWINS_NAMED]]
+            more = len(twins[digest]) - 1 - len(others)
+            remark += f" Its weights are identical to those of {', '.join(others)}"
+            remark += f" and {more:,} more." if more else "."
         table[at] = {
             "rank": None if reason else ranks.setdefault(standing(at), len(table) + 1),
             "name": name,

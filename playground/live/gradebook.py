@@ -23,6 +23,7 @@ from playground.views.view import View
 
 _SURFACE_SIDE = 28
 _SLICE_SECONDS = 0.03  # On a crowded server, its turn comes only a few times a second.
+_SHARE_FOR_A_SLICE = 0.05  # With less of a core, a whole slice would take too long to pay for.
 _REPORT_SECONDS, _WAIT_FOR_MEMORY = 0.4, 1.0
 _COPIES_OF_A_FILE, _BYTES_PER_ROW = 3, 5000
 _USUAL_VIEW = View()
@@ -49,10 +50,6 @@ class Gradebook:
             self._table = packet("marks", self._fields())
         return {"marks": self._table}
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._waiting)
-
     def add(self, request: MarkFiles) -> None:
         if request.start != self.files:
             raise InputError(f"The table has {self.files:,} files, and not {request.start:,}.")
@@ -62,7 +59,7 @@ class Gradebook:
         )
         self.files, self._is_reported = self.files + len(request.files), False
 
-    def work(self) -> float:
+    def work(self, cpu_share: float) -> float:
         """Mark a few, and return the seconds until there is more to do."""
         if self._waiting:
             self._is_reported = False
@@ -70,7 +67,7 @@ class Gradebook:
                 self._reserve(self._file_bytes)
             except FullError:
                 return _WAIT_FOR_MEMORY
-            self._mark_some()
+            self._mark_some(_SLICE_SECONDS * min(1, cpu_share / _SHARE_FOR_A_SLICE))
         return 0 if self._waiting else inf if self._is_reported else _REPORT_SECONDS
 
     def network(self, row: int) -> Run:
@@ -103,9 +100,9 @@ class Gradebook:
         key = mark.name, mark.sender, mark.digest, mark.verdict, run and run.settings
         return file is not None and self._first_listed_in.setdefault(key, file) != file
 
-    def _mark_some(self) -> None:
-        end = self._host.now() + _SLICE_SECONDS
-        while self._waiting and self._host.now() < end:
+    def _mark_some(self, seconds: float) -> None:
+        end = self._host.now() + seconds
+        while self._waiting:
             if not (found := next(self._waiting[0], None)):
                 self._waiting.popleft()
                 continue
@@ -115,12 +112,13 @@ class Gradebook:
                 self._is_cut = True
                 return
             mark, run = marking.read(entry, self._challenge, self._host.check_size)
-            if self._is_repeated(mark, run, file):
-                continue
-            if run:
-                mark = mark._replace(verdict=self._host.score(run, partial(self._judge, run)))
-            self._entries.append(entry)
-            self._marks.append(mark)
+            if not self._is_repeated(mark, run, file):
+                if run:
+                    mark = mark._replace(verdict=self._host.score(run, partial(self._judge, run)))
+                self._entries.append(entry)
+                self._marks.append(mark)
+            if self._host.now() >= end:
+                return
 
     def _judge(self, run: Run) -> Verdict:
         shades = maps.surface(run, _USUAL_VIEW, _SURFACE_SIDE)
@@ -148,7 +146,7 @@ class Gradebook:
             "lesson": self.lesson,
             "files": self.files,
             "summary": marking.summary(list(table.values())) + (f" {_CUT}" if self._is_cut else ""),
-            "isBusy": self.is_busy,
+            "isBusy": bool(self._waiting),
             "scoreName": dataset.task.score_name,
             "outputRange": dataset.output_range(dataset.task.usual_output),
             "rows": rows,

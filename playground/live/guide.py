@@ -10,6 +10,7 @@ from playground.frames import Packets, packet
 from playground.lessons.catalogue import Opened, following
 from playground.lessons.challenge import Challenge, Verdict
 from playground.lessons.lesson import Step
+from playground.live.framer import CROWDED_VIEW_SHARE
 from playground.live.host import Host
 from playground.live.player import Player
 from playground.live.protocol import GoTo, Place
@@ -18,6 +19,7 @@ NO_LESSON: Packets = {name: packet(name, {}) for name in ("lesson", "standing")}
 
 _LEAST_LAG, _LONGEST_LAG, _CPU_FRACTION = 0.3, 20, 0.05
 """While a challenge trains, these limit how often it is scored on fresh points."""
+_BUSY, _CROWDED_LAG = "The server is busy, so it is scored only when you pause.", 5
 
 
 class Guide:
@@ -31,6 +33,7 @@ class Guide:
         self._packets = dict(NO_LESSON)
         self._shown: object = None
         self._judged_for: object = None
+        self._judged_model: object = None
         self._verdict, self._due = Verdict(), 0.0
 
     @property
@@ -81,8 +84,7 @@ class Guide:
         if step.challenge:
             self._judge(step.challenge, player)
         if self._at not in self._done:
-            scene = player.scene
-            met = [check.is_met(scene) for check in step.checks]
+            met = [check.is_met(player.scene) for check in step.checks]
             is_answered = self._at in self._answers or not step.choices
             has_passed = not (step.challenge and (self._verdict.reason or self._verdict.remark))
             if all(met) and is_answered and has_passed:
@@ -123,13 +125,16 @@ class Guide:
         run, start = player.run, self._host.now()
         if (run, run.revision) == self._judged_for:
             return
-        is_same_size = self._verdict.parameters == run.parameter_count
-        if run.is_training and is_same_size and start < self._due:
+        if run.is_training and run.model is self._judged_model and start < self._due:
             return
-        self._judged_for = run, run.revision
-        self._verdict = verdict = player.judge(challenge)
-        affordable = (self._host.now() - start) / (_CPU_FRACTION * player.cpu_share)
-        self._due = start + min(max(_LEAST_LAG, affordable), _LONGEST_LAG)
+        self._judged_for, self._judged_model = (run, run.revision), run.model
+        if run.is_training and player.cpu_share < CROWDED_VIEW_SHARE:
+            verdict, self._due = Verdict(reason=_BUSY), start + _CROWDED_LAG
+        else:
+            verdict = player.judge(challenge)
+            affordable = (self._host.now() - start) / (_CPU_FRACTION * player.cpu_share)
+            self._due = start + min(max(_LEAST_LAG, affordable), _LONGEST_LAG)
+        self._verdict = verdict
         count, most = run.parameter_count, challenge.most_parameters
         fields: frames.Standing = {
             "parameters": count,

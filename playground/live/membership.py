@@ -37,6 +37,11 @@ class Membership:
         return self.presenter.room.audience if self.presenter else 0
 
     @property
+    def class_size(self) -> int:
+        """For a presenter: the pages here that belong to its room, with those that have forked."""
+        return self.presenter.room.members if self.presenter else 0
+
+    @property
     def is_in_class(self) -> bool:
         return self.viewer.room.presence == "live" if self.viewer else self.audience > 0
 

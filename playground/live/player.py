@@ -300,10 +300,8 @@ class Player:
             train = partial(self.comparison.advance, epochs, work)
             return self._host.offload(train) if self._is_comparing_large else train()
         # Even the smallest slice of a large model may have to score every row.
-        advance, is_large = (
-            partial(self.history.advance, epochs, work),
-            self.run.model.work_per_row > _LARGE_MODEL,
-        )
+        advance = partial(self.history.advance, epochs, work)
+        is_large = self.run.model.work_per_row > _LARGE_MODEL
         done = len(self._host.offload(advance) if is_large else advance())
         if self.run.status.halt == "best":  # What was found of later epochs no longer holds.
             self.jobs.forget_diagnosis(self.run)
@@ -360,13 +358,11 @@ class Player:
             self._host.offload(self.history.recover_past)
         # Like the snapshot, the address waits for the end of a drag, so the two always agree.
         if not run.drag:
-            self._address = self._without_tab = str(
-                Address(run.settings, self.playback, run.chosen)
-            )
+            address = Address(run.settings, self.playback, run.chosen)
+            self._address = self._without_tab = str(address)
             if self.playback.tab != "loss":
-                self._without_tab = str(
-                    Address(run.settings, self.playback.changed({"tab": "loss"}), run.chosen)
-                )
+                usual = self.playback.changed({"tab": "loss"})
+                self._without_tab = str(replace(address, playback=usual))
         self.setup = packet("setup", parts.setup(self._address, run.settings, self.playback))
         diagnosis = self.jobs.diagnosis if self.playback.hints == "on" else None
         if diagnosis and diagnosis.remedy and self.challenge:

@@ -50,12 +50,6 @@ class Session:
         patience = 4 if membership.viewer or membership.presenter else 1
         return (self._host.now() - self._active_at) / patience
 
-    @property
-    def marks_for(self) -> int:
-        """While a presenter's hand-ins are being marked: how many pages here are of that class."""
-        presenter = self.tab.membership.presenter
-        return presenter.room.members if presenter and self._teaching.is_marking else 0
-
     def receive(self, text: str | bytes) -> None:
         """A bad message changes nothing; the reply says what was wrong with it."""
         outbox = self.outbox
@@ -96,7 +90,7 @@ class Session:
         if not (self._export or self.outbox.has_reply_waiting):  # The last download has been sent.
             self._host.reserve("export", 0)
         training = self.tab.player.work(cpu_share) if self.tab.player else inf
-        return min(self.upload.update(), training, self._teaching.work())
+        return min(self.upload.update(), training, self._teaching.work(cpu_share))
 
     def next_messages(self) -> list[bytes]:
         """What is new, if the page has room for it. A command is always answered."""

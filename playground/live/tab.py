@@ -152,7 +152,7 @@ class Tab:
             run.use_rows(replace(cast(OwnData, run.own_data), is_embedded=False))
             problems.append("Its rows are too many for this tab to keep through a reload.")
         run.set_status(run.status.paused())
-        self.player_to_change().replace_run(run, "the opening of the file")
+        self.player_to_change().show_run(run, "the opening of the file")
         self._dismiss_caption()
         return problems
 
@@ -181,9 +181,7 @@ class Tab:
                 )
             player.attach(dataset)
         else:
-            if (
-                self.guide or self.caption != _NO_CAPTION
-            ):  # A lesson or a link chose them, for other data.
+            if self.guide or self.caption != _NO_CAPTION:  # They were chosen for other data.
                 player.forget_playback_choices()
             kept = self.kept_for_next_table()
             state = RunState(table_settings(suggested_for(dataset), kept), dataset, frozenset(kept))

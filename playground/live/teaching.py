@@ -34,17 +34,13 @@ class Teaching:
         self._host, self._tab, self._outbox = host, tab, outbox
         self._gradebook: Gradebook | None = None
 
-    @property
-    def is_marking(self) -> bool:
-        return bool(self._gradebook and self._gradebook.is_busy)
-
     def packets(self) -> Packets:
         """These are for this page alone, and never for its room."""
         packets = self._gradebook.packets if self._gradebook else {}
         return packets | self._tab.membership.arrivals()
 
-    def work(self) -> float:
-        return self._gradebook.work() if self._gradebook else inf
+    def work(self, cpu_share: float) -> float:
+        return self._gradebook.work(cpu_share) if self._gradebook else inf
 
     def dispatch(self, message: protocol.Teaching | protocol.Action) -> None:
         tab, reply = self._tab, self._outbox.add_to_reply

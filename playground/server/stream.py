@@ -32,8 +32,8 @@ _PING, _PONG = '{"type":"ping"}', packet("pong", {})
 _LONGEST_WAIT = 1.0
 _MOST_WEIGHT = 30
 _LATE_SEND_SHARE = 0.05
-_MARKING_SHARE = 0.1
-"""The part of a core for marking a class that fills the server. A smaller class gets less."""
+_CLASS_SHARE = 0.1
+"""A presenter whose class fills the server may use this much of a core, as for marking it."""
 
 
 class _GoodbyeError(Exception):
@@ -109,9 +109,9 @@ class _Conversation:
         session, tab, meter = self.session, self.session.tab, self._training
         # A presenter's work serves the whole room.
         meter.weight = 1 + min(tab.membership.audience, _MOST_WEIGHT)
-        meter.least_share = _MARKING_SHARE * session.marks_for / len(self._services.admission)
+        meter.least_share = _CLASS_SHARE * tab.membership.class_size / len(self._services.admission)
         wait = meter.seconds_to_wait()
-        news = []
+        news, is_reply = [], session.outbox.reply_due
         if wait == 0:
             with self._commands if session.outbox.reply_due else meter:
                 wait = min(session.work(meter.share), tab.update_room(may_build=True))
@@ -121,9 +121,9 @@ class _Conversation:
             if session.outbox.reply_due:
                 with self._commands:
                     news = session.next_messages()
-        if news and meter.share < _LATE_SEND_SHARE:
+        if news and meter.share < _LATE_SEND_SHARE and not is_reply:
             # Let the others that woke on this tick compute before anyone sends. A system call
-            # between two pages makes the second nearly twice as slow.
+            # between two pages makes the second nearly twice as slow. A reply does not wait.
             sleep(0)
         for message in news:
             self._ws.send(message)

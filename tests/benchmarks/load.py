@@ -109,9 +109,8 @@ async def homework(report, server, count, seconds):
         await teacher.command("present", key=secrets.token_hex(16))
         pages = await crowd.join(count, teacher.parts["invitation"]["url"].split("#")[1])
         await asyncio.sleep(1)
-        for seed, page in enumerate(pages):
+        for page in pages:
             await page.command("fork")
-            await page.command("set", values={"seed": seed})
         for page in pages:
             await page.command("play")
             crowd.start(page.fiddle())

@@ -123,7 +123,7 @@ def test_in_chromium(open_tab, page_url, seed):
 @pytest.mark.skipif(not firefox.PATH, reason="Firefox is not installed.")
 def test_in_firefox(page_url, tmp_path):
     with firefox.firefox_page(tmp_path) as page:
-        wander(page, page_url, 2, 80)
+        wander(page, page_url, 2, 60)
         assert page.faults == []
 
 

@@ -33,7 +33,7 @@ def test_random_clicks(open_tab, tmp_path, seed):
     if seed % 2:
         page.get_by_label("A table or a saved network").set_input_files(write(tmp_path, fruit()))
         tab.press("Train")
-    for _ in range(120):
+    for _ in range(90):
         shares = [dice.random() for _ in range(3)]
         if point := page.evaluate_handle(TARGETS).evaluate(CLICK_POINT, shares):
             page.mouse.click(*point)

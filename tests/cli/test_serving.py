@@ -86,8 +86,10 @@ def test_a_damaged_cache_is_mended(tmp_path, pattern):
             assert server.output.count("data loaded from") == loads
 
 
-def test_a_cache_from_another_processor_is_not_taken_for_ours(server):
-    with Server("--port", "0", env={"NUMBA_CPU_FEATURES": "+made-up"}) as other:
+def test_a_cache_from_another_processor_is_not_taken_for_ours(server, tmp_path):
+    shutil.copytree(_CACHE_FOLDER, tmp_path / _CACHE_FOLDER.name)
+    env = {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_CPU_FEATURES": "+made-up"}
+    with Server("--port", "0", env=env) as other:
         other.wait_for("Compiling")
 
 

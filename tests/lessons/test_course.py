@@ -154,6 +154,19 @@ def test_a_network_that_the_browser_kept_comes_back_in_its_challenge():
         assert page.run.epoch == epoch
 
 
+def test_on_a_crowded_server_a_challenge_is_scored_when_it_is_paused():
+    page = Page("lesson=smallest-spiral")
+    page.session.work(cpu_share=0.001)
+    page.send("set", values={"seed": 1})
+    page.send("play")
+    page.clock.skipped += 30
+    page.session.work(cpu_share=0.001)
+    page.send("measure", width=9, height=9)
+    assert "when you pause" in page.parts["standing"]["reason"]
+    page.send("pause")
+    assert page.parts["standing"]["score"].endswith("%")
+
+
 def test_the_course_leads_from_each_lesson_to_the_next():
     name, seen = COURSE[0], []
     while name:

@@ -151,7 +151,7 @@ def test_the_folder_has_each_librarys_licence(open_tab, site):
 
 
 @pytest.mark.chromium_only
-def test_a_site_opens_with_a_given_network_and_lesson_and_replaces_only_its_own_files(
+def test_a_site_holds_a_given_network_and_lesson_and_replaces_only_its_own_files(
     open_tab, tmp_path
 ):
     net = Network.from_table(write(tmp_path, fruit()), hidden=[128, 128])

@@ -70,6 +70,7 @@ class Server:
     def kill(self):
         """As kill -9, of gunicorn's workers too."""
         with suppress(psutil.NoSuchProcess):
+            psutil.Process(self.process.pid).suspend()  # Or it could start a child meanwhile.
             for process in self.processes():
                 process.kill()
         self.output += self.process.communicate()[0]
