@@ -1,5 +1,6 @@
 """What a site is made from besides our own code: fetching pinned packages, and their licences."""
 
+import email
 import json
 import shutil
 import subprocess
@@ -127,18 +128,25 @@ def unpack_wheels(folder: Path) -> None:
     (folder / "numpy" / "_core" / "_add_newdocs.py").write_text("")  # It holds only help texts.
 
 
+def _standard_licence(name: str) -> str:
+    return str(json.loads(next(_from_npm(_LICENCE_TEXTS, f"licenses/{name}.json")))["licenseText"])
+
+
+def _licence_of(package: str) -> str:
+    with zipfile.ZipFile(_fetch(package)) as wheel:
+        names = [name for name in wheel.namelist() if ".dist-info/" in name]
+        if files := [name for name in names if ".dist-info/licen" in name.lower()]:
+            return "\n".join(wheel.read(name).decode() for name in files)
+        # Some wheels only name their licence.
+        about = email.message_from_bytes(wheel.read(next(n for n in names if "METADATA" in n)))
+    return f"By {about['Author']}.\n\n{_standard_licence(about['License'])}"
+
+
 def licences() -> dict[str, str]:
     """By what they cover."""
-    mozilla, python = (
-        json.loads(data)["licenseText"]
-        for data in _from_npm(_LICENCE_TEXTS, "licenses/MPL-2.0.json", "licenses/Python-2.0.1.json")
-    )
-    found = {_PYODIDE: f"{_PYODIDE_NOTICE}\n\n{mozilla}", "CPython": python}
+    found = {_PYODIDE: f"{_PYODIDE_NOTICE}\n\n{_standard_licence('MPL-2.0')}"}
+    found["CPython"] = _standard_licence("Python-2.0.1")
     found[_PLOTLY] = next(_from_npm(_PLOTLY, "LICENSE")).decode()
     ours = [each for each in distribution("nn-playground").files or [] if "licenses" in each.parts]
     found["Neural Playground"] = "\n".join(each.read_text("utf-8") for each in ours)
-    for package in _WHEELS:
-        with zipfile.ZipFile(_fetch(package)) as wheel:
-            names = [name for name in wheel.namelist() if ".dist-info/licen" in name.lower()]
-            found[package] = "\n".join(wheel.read(name).decode() for name in names)
-    return found
+    return found | {package: _licence_of(package) for package in _WHEELS}
