@@ -35,7 +35,7 @@ def pytest_sessionstart():
 
 def pytest_itemcollected(item):
     needs = {*item.fixturenames, *(marker.name for marker in item.iter_markers())}
-    if {"server", "launch", "browser", "site"} & needs:
+    if {"server", "launch", "browser", "site", "long"} & needs:
         item.add_marker("slow")
     if "site" in needs or (item.path.parent.name == "site" and "browser" in needs):
         item.add_marker("on_site")

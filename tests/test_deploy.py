@@ -26,7 +26,7 @@ def instructions(name):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="gunicorn needs POSIX")
-@pytest.mark.slow
+@pytest.mark.long
 def test_what_the_image_copies_builds_compiles_and_serves_as_compose_sets_it_up(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     source.mkdir()

@@ -52,6 +52,7 @@ def test_the_keyboard_draws_and_follows_points(open_tab):
     ("scheme", "width"), [("light", 1280), ("dark", 390)], ids=["light laptop", "dark phone"]
 )
 @pytest.mark.server_only
+@pytest.mark.long
 def test_axe_finds_nothing_serious_in_any_view(open_tab, tmp_path, scheme, width):
     size = {"width": width, "height": 720}
     tab = open_tab("lesson=luck", color_scheme=scheme, viewport=size, bypass_csp=True)

@@ -122,6 +122,7 @@ def test_several_layers_are_pasted_at_once_and_reset_goes_back_to_them(open_tab)
     expect(tab.page.locator("#carried-over")).to_be_hidden()
 
 
+@pytest.mark.long
 def test_a_stalled_server_is_noticed_and_what_was_asked_meanwhile_is_done(open_tab, launch):
     server = launch()
     tab = open_tab("stop=never&play=1", url=server.url)
@@ -188,6 +189,7 @@ def test_a_drag_a_delete_and_an_export_that_are_cut_off_happen_later(open_tab, l
 
 
 @pytest.mark.parametrize("has_table", [False, True])
+@pytest.mark.long
 def test_a_pause_that_is_cut_off_loses_no_training(open_tab, launch, tmp_path, has_table):
     server = launch()
     tab = open_tab("data=spiral&layers=64,64&stop=never&hints=off&speed=300&play=1", url=server.url)

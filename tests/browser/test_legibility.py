@@ -56,6 +56,7 @@ def viewer(request, open_tab):
 
 
 @pytest.mark.server_only
+@pytest.mark.long
 def test_every_view_is_legible(viewer, tmp_path):
     tab, page, check = viewer.tab, viewer.page, viewer.check
     is_phone = page.viewport_size["width"] < 700

@@ -156,6 +156,7 @@ def test_a_comparison_is_picked_named_reloaded_and_carried_on_with(open_tab):
     tab.expect_fragment("data=moons&optimizer=adam&stop=60&speed=max")
 
 
+@pytest.mark.long
 def test_hand_ins_arrive_live_outlast_a_reload_and_a_restart_and_are_shown(open_tab, launch):
     server = launch()
     teacher = open_tab("lesson=smallest-spiral", url=server.url)

@@ -121,6 +121,7 @@ def test_in_chromium(open_tab, page_url, seed):
 
 
 @pytest.mark.skipif(not firefox.PATH, reason="Firefox is not installed.")
+@pytest.mark.long
 def test_in_firefox(page_url, tmp_path):
     with firefox.firefox_page(tmp_path) as page:
         wander(page, page_url, 2, 60)

@@ -126,6 +126,7 @@ def test_a_full_store_is_explained_in_the_dialog(open_tab, launch):
     expect(tab.page.locator("#share-link")).to_have_value("")
 
 
+@pytest.mark.long
 def test_a_class_follows_forks_and_keeps_its_room_through_a_reload_and_a_crash(open_tab, launch):
     server = launch("--production")
     teacher = open_tab("layers=3", url=server.url)
@@ -164,6 +165,7 @@ def test_a_class_follows_forks_and_keeps_its_room_through_a_reload_and_a_crash(o
     pupil.expect_sizes("2,3,3,1")
 
 
+@pytest.mark.long
 def test_a_newcomer_to_a_full_server_waits_politely_and_gets_in(open_tab, launch, browser):
     server = launch("--production", PLAYGROUND_SOCKETS="1")
     first = open_tab("seed=1", url=server.url)

@@ -50,6 +50,7 @@ def test_a_dropped_table_is_previewed_trained_and_asked_and_its_names_stay_text(
     assert Network.load(saved.path()).classify([10, "rough"]).tolist() == ["plum"]
 
 
+@pytest.mark.long
 def test_a_pasted_table_outlives_a_reload_back_and_a_restart(open_tab, launch):
     server = launch()
     tab = open_tab("speed=max", url=server.url)

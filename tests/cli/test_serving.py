@@ -76,6 +76,7 @@ def test_later_starts_use_the_cache():
 
 @pytest.mark.usefixtures("server")
 @pytest.mark.parametrize("pattern", ["*evaluate*.nbc", "*evaluate*.nbi"])
+@pytest.mark.long
 def test_a_damaged_cache_is_mended(tmp_path, pattern):
     shutil.copytree(_CACHE_FOLDER, tmp_path / _CACHE_FOLDER.name)
     for path in tmp_path.rglob(pattern):

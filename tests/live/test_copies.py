@@ -218,7 +218,7 @@ class Copies(RuleBasedStateMachine):
         assert all(np.isfinite(array).all() for array in arrays if isinstance(array, np.ndarray))
 
 
-TestCopies = pytest.mark.slow(Copies.TestCase)
+TestCopies = pytest.mark.long(Copies.TestCase)
 TestCopies.settings = settings(max_examples=50, stateful_step_count=30)
 
 

@@ -7,6 +7,7 @@ from playground import Network
 from tests.support.examples import parameters
 
 torch = pytest.importorskip("torch")
+pytestmark = pytest.mark.long
 
 MODULES = {
     "tanh": torch.tanh,
