@@ -98,13 +98,24 @@ def browser(pytestconfig):
         )
 
 
+@pytest.fixture(scope="session")
+def warm(browser, page_url, pytestconfig):
+    if not (pytestconfig.option.site or pytestconfig.option.firefox):
+        return chromium.WarmProfile(browser, page_url)
+    return None
+
+
 @pytest.fixture
-def open_tab(browser, page_url):
-    """Opens a tab at a fragment. The test fails if the tab logs an error or leaves the origin."""
+def open_tab(browser, page_url, warm):
+    """Opens a tab at a fragment. The test fails if the tab logs an error or leaves the origin.
+
+    Each tab starts with empty storage that no other shares, and is 1280 by 720 unless told.
+    """
     tabs = []
 
     def open_(fragment="", *, url=page_url, waits=True, **options):
-        context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
+        is_plain = warm and url == page_url and not (tabs or options)
+        context = warm.context if is_plain else browser.new_context(**options)
         tabs.append(Tab(context.new_page(), url, fragment, waits))
         return tabs[-1]
 
@@ -116,7 +127,10 @@ def open_tab(browser, page_url):
         if not any(words in fault for words in tab.forgiven)
     ]
     for tab in tabs:
-        tab.page.context.close()
+        if warm and tab.page.context is warm.context:
+            warm.clear()
+        else:
+            tab.page.context.close()
     assert faults == []
 
 

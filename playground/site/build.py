@@ -19,6 +19,7 @@ from playground.errors import InputError
 from playground.formats.files import check_replaceable, write_file
 from playground.lessons.catalogue import ADDED
 from playground.lessons.lesson import Lesson
+from playground.nn.compiled.compiler import CACHE_FOLDER
 from playground.nn.compiled.webassembly import ENVIRONMENT
 from playground.page.markup import render_page
 from playground.site import packages
@@ -77,10 +78,13 @@ def _lay_out(
     for name, lesson in lessons.items():
         (added / f"{name}.md").write_text(lesson.source, "utf-8", newline="")
 
-    say("Compiling the engine to WebAssembly.")
-    env = os.environ | ENVIRONMENT | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    compiled = ours / "nn" / "compiled"
-    run_tool("compile the engine", sys.executable, "-c", _COMPILE, compiled, env=env)
+    def compile_into(place: Path) -> None:
+        say("Compiling the engine to WebAssembly.")
+        env = os.environ | ENVIRONMENT | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+        run_tool("compile the engine", sys.executable, "-c", _COMPILE, place, env=env)
+
+    engine = packages.cached(f"engine-{CACHE_FOLDER.name}", compile_into)  # Named by its source.
+    shutil.copytree(engine, ours / "nn" / "compiled", dirs_exist_ok=True)
 
 
 def _files(

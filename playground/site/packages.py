@@ -8,7 +8,8 @@ import sys
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
@@ -79,16 +80,22 @@ def _download(package: str, folder: Path) -> None:
     run_tool(f"download {package}", *pip, *target, "--dest", folder, package)
 
 
-def _fetch(package: str) -> Path:
-    """Each is downloaded once, so a later build needs no network."""
-    folder = platformdirs.user_cache_path("nn-playground") / "site" / package
+def cached(name: str, fill: Callable[[Path], None]) -> Path:
+    """A folder that is filled only once, whole or not at all, and kept for later builds."""
+    folder = platformdirs.user_cache_path("nn-playground") / "site" / name
     if not any(folder.glob("*")):
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-            _download(package, Path(draft))
-            (file,) = Path(draft).iterdir()
-            file.replace(folder / file.name)
-    return next(folder.iterdir())
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            (draft := Path(scratch, "draft")).mkdir()
+            fill(draft)
+            if not any(folder.glob("*")):  # Another build may have got there first.
+                shutil.rmtree(folder, ignore_errors=True)
+                draft.rename(folder)
+    return folder
+
+
+def _fetch(package: str) -> Path:
+    return next(cached(package, partial(_download, package)).iterdir())
 
 
 def _from_npm(package: str, *names: str) -> Iterator[bytes]:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support.tables import fruit, write
 
 AXE = Path(__file__).parents[2] / ".ci/node_modules/axe-core/axe.min.js"
-SERIOUS = """async () => (await axe.run()).violations
+SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
   .filter(({ impact }) => ["serious", "critical"].includes(impact))
   .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`))"""
 

@@ -10,7 +10,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from playground.nn.compiled.compiler import _CACHE_FOLDER
+from playground.nn.compiled import compiler
 from tests.support.client import Client
 from tests.support.server import COMMAND, Server, free_port
 from tests.support.tables import fruit, write
@@ -74,21 +74,25 @@ def test_later_starts_use_the_cache():
         assert "Compiling" not in server.output
 
 
-@pytest.mark.usefixtures("server")
-@pytest.mark.parametrize("pattern", ["*evaluate*.nbc", "*evaluate*.nbi"])
-@pytest.mark.long
-def test_a_damaged_cache_is_mended(tmp_path, pattern):
-    shutil.copytree(_CACHE_FOLDER, tmp_path / _CACHE_FOLDER.name)
-    for path in tmp_path.rglob(pattern):
-        path.write_bytes(path.read_bytes()[:100])
-    env = {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
-    for loads in 1, 2:
-        with Server("--port", "0", env=env).ready() as server:
-            assert server.output.count("data loaded from") == loads
+@pytest.mark.parametrize("pattern", ["*.nbc", "*.nbi"])
+def test_a_damaged_cache_is_mended(tmp_path, monkeypatch, pattern):
+    def double(number):
+        return 2 * number
+
+    def loads():
+        compiled = compiler.kernel(double)
+        assert compiled(21) == 42
+        return compiled.stats.cache_hits.total()
+
+    monkeypatch.setattr(compiler, "CACHE_FOLDER", tmp_path)
+    assert [loads(), loads()] == [0, 1]
+    (path,) = tmp_path.rglob(pattern)
+    path.write_bytes(path.read_bytes()[:100])
+    assert [loads(), loads()] == [0, 1]
 
 
 def test_a_cache_from_another_processor_is_not_taken_for_ours(server, tmp_path):
-    shutil.copytree(_CACHE_FOLDER, tmp_path / _CACHE_FOLDER.name)
+    shutil.copytree(compiler.CACHE_FOLDER, tmp_path / compiler.CACHE_FOLDER.name)
     env = {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_CPU_FEATURES": "+made-up"}
     with Server("--port", "0", env=env) as other:
         other.wait_for("Compiling")

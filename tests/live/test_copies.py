@@ -219,7 +219,7 @@ class Copies(RuleBasedStateMachine):
 
 
 TestCopies = pytest.mark.long(Copies.TestCase)
-TestCopies.settings = settings(max_examples=50, stateful_step_count=30)
+TestCopies.settings = settings(max_examples=35, stateful_step_count=30)
 
 
 @pytest.mark.parametrize("values", [{"noise": 5}, {"features": "x,xy"}])

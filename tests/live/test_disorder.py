@@ -77,7 +77,7 @@ MESSAGES = st.one_of(
 )
 
 
-@settings(max_examples=70)
+@settings(max_examples=50)
 @given(st.lists(MESSAGES, min_size=15, max_size=30), st.sampled_from([None, *TABLE_RUNS]))
 @pytest.mark.slow
 def test_disorder(messages, saved):

@@ -5,7 +5,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from playground.nn.compiled.compiler import _CACHE_FOLDER
+from playground.nn.compiled.compiler import CACHE_FOLDER
 from tests.support.client import address_of
 
 LARGE = "data=xor-cloud&layers=32,32&optimizer=adam"
@@ -85,7 +85,7 @@ def test_share_promises_no_more_than_the_store_can_keep(client, launch, connect,
         DATABASE_URL="",
         XDG_DATA_HOME=str(tmp_path),
         HOME=str(tmp_path),
-        NUMBA_CACHE_DIR=str(_CACHE_FOLDER.parent),
+        NUMBA_CACHE_DIR=str(CACHE_FOLDER.parent),
     )
     assert "may wipe" in trained(connect(wiped.url), LARGE).share()["promise"]
 

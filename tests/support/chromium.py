@@ -39,5 +39,26 @@ def launch(playwright, *flags):
 
 
 def launch_for_tests(playwright):
-    """Without this flag, V8 parses Plotly twice in every tab. Benchmarks leave V8 as it comes."""
-    return launch(playwright, "--js-flags=--no-enable-lazy-source-positions")
+    """Tabs here are too short-lived to repay V8 for parsing twice or for optimising WebAssembly.
+
+    Benchmarks leave the browser as it comes.
+    """
+    v8 = "--js-flags=--no-enable-lazy-source-positions --liftoff-only"
+    return launch(playwright, v8, "--process-per-site")
+
+
+class WarmProfile:
+    """A blank page keeps one process alive, so that new tabs find Plotly already compiled."""
+
+    def __init__(self, browser, url):
+        self.context, self._origin = browser.new_context(), url.rstrip("/")
+        blank = self.context.new_page()
+        blank.route("**", lambda route: route.fulfill(body=""))
+        blank.goto(url)
+        self._devtools = self.context.new_cdp_session(blank)
+
+    def clear(self):
+        for page in self.context.pages[1:]:
+            page.close()
+        everything = {"origin": self._origin, "storageTypes": "all"}
+        self._devtools.send("Storage.clearDataForOrigin", everything)

@@ -33,7 +33,7 @@ def _cache_folder() -> Path:
     return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("nn-playground"), version)
 
 
-_CACHE_FOLDER = _cache_folder()
+CACHE_FOLDER = _cache_folder()
 
 
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
@@ -54,13 +54,13 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
 
 def is_cached() -> bool:
     """Whether an earlier start has left machine code for this engine."""
-    return any(_CACHE_FOLDER.glob("*/*.nbc"))
+    return any(CACHE_FOLDER.glob("*/*.nbc"))
 
 
 def compile_elsewhere() -> None:
     """Fill the cache from another process, so that this one never holds the compiler's 60 MB."""
     program = "from playground import Network; Network(1, 1).train([0], [0], 1)"
-    if _CACHE_FOLDER.exists():
+    if CACHE_FOLDER.exists():
         quiet = subprocess.DEVNULL
         subprocess.run([sys.executable, "-c", program], stdout=quiet, stderr=quiet, check=False)
 
@@ -76,7 +76,7 @@ def inlined(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile, at its first call, a function that Python calls; cache it if a folder allows."""
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
-    others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
+    others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:
         compiled._cache = _OptionalCache(function)
     except RuntimeError:
