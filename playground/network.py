@@ -154,9 +154,8 @@ class Network:
     def load(cls, path: FilePath) -> Self:
         """A network that `save`, the page or the command wrote."""
         run, net = restore(read_file(path)), cls.__new__(cls)
-        if (
-            run.settings.stop == "best"
-        ):  # Here the caller says when to stop, so no row is set aside.
+        # Here the caller says when to stop, so no row is set aside.
+        if run.settings.stop == "best":
             run.configure({"stop": "never"})
         net._begin(run, folder=Path(path).expanduser().resolve().parent)
         return net

@@ -145,4 +145,4 @@ class Comparison:
         """One contender's, to carry on with."""
         if not (run := self.contenders[index].run):
             raise InputError(self.contenders[index].problem)
-        return run.state if self.playing else run.state._replace(status=run.status.paused())
+        return run.state if self.playing else run.state.paused()

@@ -201,7 +201,7 @@ class History:
         wanted, present = state.own_data, self.latest.own_data
         if wanted and present and present.has_rows and wanted.encoding == present.encoding:
             state = state._replace(own_data=wanted if wanted.has_rows else present)
-        run = Run(state._replace(status=state.status.paused()), self.run.admit)
+        run = Run(state.paused(), self.run.admit)
         destination.append(self._step_for(label, self.latest.state))
         source.pop()
         self._last_label = ""

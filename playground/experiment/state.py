@@ -57,6 +57,9 @@ class RunState(NamedTuple):
     def epoch(self) -> int:
         return self.position[0]
 
+    def paused(self) -> "RunState":
+        return self._replace(status=self.status.paused())
+
     @property
     def array_bytes(self) -> int:
         """The size of its weights and its optimiser's state."""

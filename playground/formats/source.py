@@ -35,7 +35,7 @@ class ExportSource:
     @classmethod
     def of(cls, run: Run, past: CheckpointLog, **more: Any) -> Self:
         """It holds copies, so the run itself may go on meanwhile."""
-        return cls(Run(run.state._replace(status=run.status.paused())), past.copy(), **more)
+        return cls(Run(run.state.paused()), past.copy(), **more)
 
     @property
     def name(self) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ class Challenge:
     most_parameters: int | None = None
     ranked_by: Literal["score", "parameters"] = "score"
 
-    @property
+    @cached_property
     def dataset(self) -> Dataset:
         return assembly.dataset_of(self.settings.changed({"stop": "never"}), None)
 

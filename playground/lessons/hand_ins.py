@@ -25,7 +25,7 @@ def tidy_name(text: str) -> str:
 
 def hand_in_file(run: Run, name: str) -> bytes:
     """A saved network with a name in it. The optimiser's state is left out, to keep links short."""
-    state = run.state._replace(status=run.status.paused(), typed_start=None, best=None)
+    state = run.state.paused()._replace(typed_start=None, best=None)
     if state.trainer:
         lean = state.trainer._replace(moments=None, last_finite=None, update=0)
         state = state._replace(trainer=lean)

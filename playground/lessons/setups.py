@@ -55,7 +55,7 @@ def setup_text(run: Run, playback: Playback, *, with_weights: bool) -> str:
     playback = playback.changed({"play": False})
     if not with_weights or run.is_untouched:
         return str(Address(run.settings, playback, run.chosen))
-    paused = Run(run.state._replace(status=run.status.paused()))
+    paused = Run(run.state.paused())
     if text := write_inline(paused, Caption(), playback, MAX_SETUP_LENGTH - len("link=")):
         return f"link={text}"
     raise InputError("This network has too many weights for a lesson. Take its settings alone.")

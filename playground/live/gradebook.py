@@ -75,7 +75,7 @@ class Gradebook:
         mark, run = marking.read(self._entries[row], self._challenge, self._host.check_size)
         if not run:
             raise InputError(mark.verdict.reason)
-        return Run(run.state._replace(status=run.status.paused()), self._host.admit)
+        return Run(run.state.paused(), self._host.admit)
 
     def as_csv(self) -> bytes:
         if self._waiting:

@@ -54,7 +54,7 @@ class Guide:
         if kept and (challenge := self.lesson.steps[at].challenge):
             with suppress(InputError):  # The lesson may have changed since.
                 state = challenge.entered(restore(kept, self._host.check_size)).state
-                run = Run(state._replace(status=state.status.paused()), self._host.admit)
+                run = Run(state.paused(), self._host.admit)
                 playback = playback.changed({"compare": ""})
         player.set_up(run, playback)
 

@@ -26,6 +26,10 @@ _UNMEASURED_BYTES = 200_000  # A class makes many small claims, and measuring ta
 _SHARES, _USUAL_SHARE = {"jobs": 0.8, "export": 1.0}, 0.9
 
 
+def _bytes_for_run(sizes: Sequence[int]) -> int:
+    return int(_COPIES_OF_A_MODEL * bytes_needed(sizes))
+
+
 class Connection:
     def __init__(self, admission: "Admission", address: str, wake: Callable[[], None]) -> None:
         self._admission, self.address, self.wake = admission, address, wake
@@ -33,10 +37,10 @@ class Connection:
 
     def admit(self, sizes: Sequence[int]) -> None:
         """Claim the memory for a run with these layer sizes."""
-        self.hold("run", int(_COPIES_OF_A_MODEL * bytes_needed(sizes)))
+        self.hold("run", _bytes_for_run(sizes))
 
     def check_size(self, sizes: Sequence[int]) -> None:
-        needed = int(_COPIES_OF_A_MODEL * bytes_needed(sizes))
+        needed = _bytes_for_run(sizes)
         if needed > (limit := self._admission.limits.run_mb) * 1e6:
             raise InputError(
                 f"That network needs {needed / 1e6:.1f} MB, and this server allows a run "
