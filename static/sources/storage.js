@@ -11,30 +11,41 @@ const MOST_CHARACTERS = { usually: 100_000, whenClosing: 3_000_000 };
 const PAGE = crypto.getRandomValues(new Uint32Array(2)).join();
 
 /**
+ * @param {"sessionStorage" | "localStorage"} kind By name, since even looking at it can throw.
  * @param {string} name
  * @returns {any} Null if there is none, or if the browser's privacy settings forbid storage.
  */
-export function readSession(name) {
+function read(kind, name) {
   try {
-    return JSON.parse(sessionStorage.getItem(`playground-${name}`) ?? "null");
+    return JSON.parse(window[kind].getItem(`playground-${name}`) ?? "null");
   } catch {
     return null;
   }
 }
 
 /**
+ * @param {"sessionStorage" | "localStorage"} kind
  * @param {string} name
  * @param {string} json
- * @returns {boolean} Whether there was room.
+ * @returns {boolean} Whether it could be kept.
  */
-export function writeSession(name, json) {
+function write(kind, name, json) {
   try {
-    sessionStorage.setItem(`playground-${name}`, json);
+    window[kind].setItem(`playground-${name}`, json);
     return true;
   } catch {
     return false;
   }
 }
+
+/** @type {(name: string) => any} */
+export const readSession = (name) => read("sessionStorage", name);
+/** @type {(name: string, json: string) => boolean} */
+export const writeSession = (name, json) => write("sessionStorage", name, json);
+/** @type {(name: string) => any} What the whole browser keeps for good, such as a lesson's progress. */
+export const readLasting = (name) => read("localStorage", name);
+/** @type {(name: string, value: unknown) => boolean} */
+export const writeLasting = (name, value) => write("localStorage", name, JSON.stringify(value));
 
 /** @param {Entry} entry */
 export function saveEntry(entry, isClosing = false) {
@@ -53,31 +64,4 @@ export async function loadEntry(id) {
   const stored = readSession(`run ${id}`);
   const entry = stored?.shelved ? JSON.parse((await fromShelf(stored.shelved)) ?? "null") : stored;
   return entry && { pending: [], ...entry };
-}
-
-/**
- * What the whole browser keeps for good, such as progress in lessons.
- * @param {string} name
- * @returns {any} Null if there is none, or if storage is forbidden.
- */
-export function readLasting(name) {
-  try {
-    return JSON.parse(localStorage.getItem(`playground-${name}`) ?? "null");
-  } catch {
-    return null;
-  }
-}
-
-/**
- * @param {string} name
- * @param {unknown} value
- * @returns {boolean} Whether it could be kept.
- */
-export function writeLasting(name, value) {
-  try {
-    localStorage.setItem(`playground-${name}`, JSON.stringify(value));
-    return true;
-  } catch {
-    return false;
-  }
 }

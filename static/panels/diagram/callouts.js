@@ -2,18 +2,15 @@
 
 import { find } from "draw/dom";
 import { pointOnEdge } from "draw/geometry";
+import { readLasting, writeLasting } from "sources/storage";
 
 /**
  * @param {string} name
  * @param {boolean} [isDismissed] Sets it first.
  */
 function dismissed(name, isDismissed = false) {
-  try {
-    if (isDismissed) localStorage.setItem(`playground-callout-${name}`, "dismissed");
-    return localStorage.getItem(`playground-callout-${name}`) !== null;
-  } catch {
-    return isDismissed; // Without storage, it is gone for as long as the page lasts.
-  }
+  if (isDismissed) writeLasting(`callout-${name}`, true);
+  return isDismissed || readLasting(`callout-${name}`) !== null;
 }
 
 /** @type {(x: number, y: number) => string} A ring round a point, with a line down from it. */
