@@ -152,10 +152,18 @@ def data_fields(dataset: OwnData, *, with_rows: bool) -> dict[str, Any]:
 
 
 def snapshot(
-    run: Run, spans: int = MAX_SPANS, *, with_rows: bool = False, author: str = ""
+    run: Run,
+    spans: int = MAX_SPANS,
+    *,
+    with_rows: bool = False,
+    author: str = "",
+    state: RunState | None = None,
 ) -> bytes:
-    """`spans` thins the curve. One's own rows stay behind, unless `with_rows`."""
-    state = run.state
+    """`spans` thins the curve. One's own rows stay behind, unless `with_rows`.
+
+    `state` may be the run's own with some parts left out.
+    """
+    state = state or run.state
     if own := state.own_data:
         fields = state_fields(state._replace(last_metrics=run.metrics()), spans)
         fields |= data_fields(own, with_rows=with_rows)

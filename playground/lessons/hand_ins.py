@@ -29,7 +29,7 @@ def hand_in_file(run: Run, name: str) -> bytes:
     if state.trainer:
         lean = state.trainer._replace(moments=None, last_finite=None, update=0)
         state = state._replace(trainer=lean)
-    return snapshot(Run(state), FEWEST_SPANS, author=name)
+    return snapshot(run, FEWEST_SPANS, author=name, state=state)
 
 
 def hand_in_address(file: bytes, name: str) -> str:
