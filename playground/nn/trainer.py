@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.nn.compiled import kernels
+from playground.nn.compiled.compiler import for_same_types
 from playground.nn.compiled.kernels import DIVERGED, POSITION, DryRun, Goal, Rows, Workspace
 from playground.nn.compiled.memory import BLOCK_ROWS, Floats, zeros
 from playground.nn.compiled.phases import Hyperparameters
@@ -86,7 +87,7 @@ class Trainer:
 
     def use_model(self, model: Model) -> None:
         """Go on from the same epoch with another model. If its inputs differ, use new rows too."""
-        self.model = model
+        self.model, self._kernel = model, kernels.train
         self.last_finite = model.memory.parameters.copy()
         self.moments = zeros(2 * len(self.last_finite))
         self.move_to(update=0)
@@ -94,7 +95,7 @@ class Trainer:
     def use_rows(
         self, rows: Rows, test: Rows | None = None, most_scored: int = sys.maxsize
     ) -> None:
-        self._most_scored = most_scored
+        self._most_scored, self._kernel = most_scored, kernels.train
         test = test or Rows(rows.inputs[:0], rows.targets[:0])
         self.model.check_fits(*rows)
         self.model.check_fits(*test)
@@ -152,7 +153,7 @@ class Trainer:
         state = Workspace(
             self._position, self.moments, self.last_finite, self._order, self._in_order
         )
-        outcome = kernels.train(
+        outcome = self._kernel(
             self.model.memory,
             state,
             hyper,
@@ -163,6 +164,8 @@ class Trainer:
             row_budget,
             self._most_scored,
         )
+        if self._kernel is kernels.train:
+            self._kernel = for_same_types(kernels.train)
         self.move_to()
         if outcome == DIVERGED:
             self.model.memory.parameters[:] = self.last_finite

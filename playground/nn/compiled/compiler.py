@@ -84,3 +84,12 @@ def kernel(function: Function) -> Function:
     finally:
         numba.config.CACHE_DIR = others_folder
     return cast(Function, compiled)
+
+
+def for_same_types(called: Function) -> Function:
+    """A kernel that has just been called, for more calls with arrays of the very same kinds.
+
+    It skips Numba's look at each argument's type, which takes as long as a small epoch.
+    """
+    first, *others = cast(Any, called).overloads.values()
+    return called if others else cast(Function, first.entry_point)

@@ -56,3 +56,7 @@ def kernel(function: Function) -> Function:
         return layout.unpack_from(record)[0]
 
     return cast(Function, call)
+
+
+def for_same_types(called: Function) -> Function:
+    return called
