@@ -31,7 +31,7 @@ _PING, _PONG = '{"type":"ping"}', packet("pong", {})
 
 _LONGEST_WAIT = 1.0
 _MOST_WEIGHT = 30
-_LATE_SEND_SHARE = 0.05
+_LATE_SEND_SHARE, _CROWDED_SHARE = 0.05, 0.004
 _CLASS_SHARE = 0.1
 """A presenter whose class fills the server may use this much of a core, as for marking it."""
 
@@ -56,7 +56,8 @@ class _Conversation:
             ws.forget_wakes()
             self._check_limits()
             wait = min(self._read(), self._work(), _LONGEST_WAIT)
-            if wait > 2 * ticker.SECONDS:
+            # In a crowd, timers of their own would put every page ahead of the next command.
+            if wait > (0 if self._training.share < _CROWDED_SHARE else 2 * ticker.SECONDS):
                 self._services.ticker.call(self._connection.wake, wait)
                 ws.wait()
             elif wait > 0:

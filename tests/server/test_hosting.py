@@ -2,7 +2,9 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
+from functools import partial
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -11,7 +13,7 @@ import pytest
 import websocket
 
 from playground.server.hosting import PUBLIC_LIMITS, Hosting
-from playground.server.limits import fairness
+from playground.server.limits import fairness, ticker
 from tests.support.client import Client
 from tests.support.server import COMMAND, megabytes
 
@@ -176,6 +178,28 @@ def test_heavy_pages_share_what_light_ones_leave(monkeypatch):
         used[page] += cost / 60 * (clock["wall"] > 10)
     assert used[:20] == pytest.approx([0.01] * 20, rel=0.05)
     assert used[20:] == pytest.approx([0.2] * 3, rel=0.15)
+
+
+def test_a_crowd_wakes_once_each_and_in_batches(monkeypatch):
+    events, ready, done = [], threading.Event(), threading.Event()
+
+    def sleep(seconds):
+        if threading.current_thread() not in others:
+            ready.wait()
+            events.append("pause")
+        time.sleep(seconds)
+
+    others = set(threading.enumerate())
+    monkeypatch.setattr(ticker, "sleep", sleep)
+    timer = ticker.Ticker()
+    for page in range(100):
+        timer.call(partial(events.append, page), 0)
+    timer.call(done.set, 0)
+    ready.set()
+    assert done.wait(30)
+    assert [each for each in events if each != "pause"] == list(range(100))
+    pauses = [at for at, each in enumerate(events) if each == "pause"]
+    assert np.diff([*pauses, len(events)]).max() - 1 <= ticker.BATCH
 
 
 def test_production_draws_pictures_and_keeps_its_private_address_to_itself(launch, connect):
