@@ -45,6 +45,10 @@ class Plot(NamedTuple):
     ticks: tuple[float, ...]
 
 
+def _inputs_in(*parts: Rows | None) -> set[bytes]:
+    return {row.tobytes() for rows in parts if rows for row in rows.inputs}
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset(ABC):
     train: Rows
@@ -80,6 +84,15 @@ class Dataset(ABC):
         is_aside = np.arange(len(self.train.inputs)) % 5 == 4
         train, aside = (Rows(*(each[at] for each in self.train)) for at in (~is_aside, is_aside))
         return replace(self._with_layout_fixed(), train=train, validation=aside)
+
+    def holds_out_rows_of(self, earlier: "Dataset") -> bool:
+        """Whether it would judge a network by rows that `earlier` has taught it."""
+        if self.validation and not earlier.validation:
+            return True
+        if self.train is earlier.train or self.row_bytes:  # No setting moves one's own test rows.
+            return False
+        held, held_before = (_inputs_in(each.test, each.validation) for each in (self, earlier))
+        return not (held - held_before).isdisjoint(_inputs_in(earlier.train))
 
     def _with_layout_fixed(self) -> Self:
         """So that a copy with fewer rows is drawn in the same place."""

@@ -136,8 +136,7 @@ def _set(run: Run, values: Mapping[str, Any], label: str = "") -> Effect:
     kinds = {Settings.declared()[name].on_change for name in changed}
     fits = dataset.features != run.dataset.features or dataset.widths == run.dataset.widths
     restarts = "restart" in kinds or not fits or ("rows" in kinds and status.halt == "diverged")
-    # Rows that it has already learned from could not tell it when to stop.
-    restarts |= bool(dataset.validation and not run.dataset.validation and "stop" in changed)
+    restarts = restarts or (run.trainer.started and dataset.holds_out_rows_of(run.dataset))
     is_setup = kinds == {"live"} and not run.trainer.started
     # A run that has not begun gets the start that its address gives.
     if restarts or (run.is_untouched and not run.off):

@@ -126,6 +126,9 @@ class History:
             self._push("the change of rows", self.latest.state)
         for run in {self.run, self.latest}:
             run.use_rows(dataset)
+            if not is_same_table and run.settings.stop == "best" and run.trainer.started:
+                # It may have learned from any of these rows, so none can tell it when to stop.
+                run.configure({"stop": "never"})
         self.log.add(self.latest, None if is_same_table else "other rows")
         self._trim()
         if is_same_table and self._wanted_epoch is not None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from playground import Network
-from playground.experiment.commands import Set
+from playground.experiment.commands import Draw, Set
 from playground.formats.snapshot import restore, snapshot
 from tests.live.test_reloading import send_file
 from tests.support.examples import go_on, parameters, play, run_at
@@ -60,6 +60,27 @@ def test_rows_that_were_trained_on_never_validate():
     assert (run.epoch, len(run.dataset.train.inputs), run.validation_curve.count) == (30, 100, 0)
 
 
+@pytest.mark.parametrize("stop", ["never", "best"])
+@pytest.mark.parametrize(
+    "values", [{"split": 30}, {"split": 80}, {"samples": 300}, {"data_seed": 5}, {"noise": 10}]
+)
+def test_a_change_of_points_starts_again_only_if_learned_ones_would_judge_it(values, stop):
+    run = play(run_at(f"data=xor-cloud&samples=200&stop={stop}"), 10)
+    learned = set(map(tuple, run.dataset.train.inputs))
+    Set(values=values).apply(run)
+    judges = np.vstack([it.inputs for it in (run.dataset.test, run.dataset.validation) if it])
+    assert run.epoch == (10 if learned.isdisjoint(map(tuple, judges)) else 0)
+
+
+def test_a_drawing_starts_again_when_it_first_has_points_to_spare_and_not_for_each_new_one():
+    run, epochs = run_at("data=draw&points=&stop=best"), []
+    for at in range(22):
+        Draw(x=at / 2 - 5.5, y=at % 3, label=at % 2).apply(run)
+        epochs.append(run.epoch)
+        run.train(1)
+    assert epochs == [*range(9), *range(13)]
+
+
 def test_going_back_never_takes_back_a_change():
     page = Page(BEST).train(45)
     page.send("resize", layer=0, size=9)
@@ -104,3 +125,16 @@ def test_a_table_keeps_all_its_rows_through_a_save(tmp_path):
     net = Network.load(tmp_path / "net.nnp")
     net.train(epochs=2)
     assert (net.epoch, len(net._run.dataset.train.inputs)) == (page.run.epoch + 2, count)
+
+
+@pytest.mark.parametrize(("count", "stop"), [(80, "best"), (95, "never")])
+def test_a_trained_network_validates_only_on_the_table_that_it_began_with(count, stop):
+    page = Page()
+    send_file(page, as_csv(fruit()))
+    page.send("adopt")
+    page.set(stop="best")
+    epoch, page = page.train(10).run.epoch, page.reloaded()
+    send_file(page, as_csv(fruit(count)))
+    page.send("attach")
+    assert (page.run.settings.stop, page.run.epoch) == (stop, epoch)
+    assert (page.run.dataset.validation is None) == (stop == "never")
