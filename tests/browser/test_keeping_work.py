@@ -187,6 +187,17 @@ def test_a_drag_a_delete_and_an_export_that_are_cut_off_happen_later(open_tab, l
     expect(button(tab, "Delete")).to_have_count(0)
     assert tab.page.request.get(link).status == 404
 
+    # Coming back online must not store another link in place of the deleted one.
+    problem = tab.page.locator("dialog[open] .problem").first
+    server.kill()
+    expect(problem).to_contain_text("connection is lost")
+    server.restart()
+    expect(problem).not_to_contain_text("connection is lost")
+    with tab.page.expect_download():
+        tab.press("Download a recording")
+    tab.expect_text("#share-promise", "The link is deleted.")
+    expect(button(tab, "Delete")).to_have_count(0)
+
 
 @pytest.mark.parametrize("has_table", [False, True])
 @pytest.mark.long

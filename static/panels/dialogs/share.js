@@ -30,7 +30,7 @@ export function mount(element, store, send) {
   let key = newKey();
   let [shown, draft] = ["", ""];
   const givenOut = new Set();
-  let [timer, scanTimer, isAnswered, lasts] = [0, 0, false, ""];
+  let [timer, scanTimer, isAsked, isAnswered, lasts] = [0, 0, false, false, ""];
   const hiders = [...find(dialog, "#share-hide").querySelectorAll("input")];
   const hidden = () =>
     hiders
@@ -49,7 +49,7 @@ export function mount(element, store, send) {
 
   function request() {
     clearTimeout(timer);
-    [timer, isAnswered] = [0, false];
+    [timer, isAsked, isAnswered] = [0, true, false];
     const options = { from_start: fromStart.checked, short: short.checked, hide: hidden() };
     send({
       type: "share",
@@ -116,7 +116,7 @@ export function mount(element, store, send) {
   store.watch(["share", "settled"], ({ share, settled }) => {
     // While an edit is unanswered, the link in hand is for other ticks than those on screen.
     if (timer || !(settled && isAnswered)) return;
-    isAnswered = false;
+    [isAsked, isAnswered] = [false, false];
     [link.value, embed.value] = [share.url, share.embed];
     lasts = share.promise;
     setText(promise, lasts + (draft && !short.checked ? ONLY_IF_USED : ""));
@@ -129,6 +129,6 @@ export function mount(element, store, send) {
     if (unshared.key === shown) clear("The link is deleted.");
   });
   store.watch(["connection"], ({ connection }) => {
-    if (connection === "online" && dialog.open && !link.value) request();
+    if (connection === "online" && dialog.open && isAsked) request();
   });
 }
