@@ -1,5 +1,5 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag playground .
-FROM python:3.12-slim
+FROM python:3.14-slim
 
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./

@@ -65,7 +65,9 @@ def test_most_cases_of_a_rare_class_are_found_and_each_class_is_scored():
     assert answers.dtype == bool
     assert report["recall"]["True"] > 0.6
     assert "extra weight for rare classes" in report["chosen"]
-    precision, recall, *_ = metrics.precision_recall_fscore_support(frame["fraud"], answers)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(
+        frame["fraud"], answers, average=None
+    )
     assert list(report["recall"].values()) == pytest.approx(recall)
     assert list(report["precision"].values()) == pytest.approx(precision)
     assert report["train_loss"] == pytest.approx(

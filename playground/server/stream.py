@@ -19,6 +19,8 @@ from playground.server.socket import Socket
 MAX_MESSAGE_BYTES = MAX_SNAPSHOT_BYTES * 4 // 3
 BYTES_PER_SECOND = 2 * MAX_MESSAGE_BYTES
 SOCKET_OPTIONS = {
+    # `guards.py` has already refused other sites. The library's check cannot know the public URL.
+    "cors_allowed_origins": "*",
     "max_message_size": MAX_MESSAGE_BYTES,
     "ping_interval": 20,
     "receive_bytes": 65536,
