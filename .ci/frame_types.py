@@ -1,8 +1,8 @@
 """Print the types in `playground/frames.py` as TypeScript, for `tsc` to check the page against."""
 
 from collections.abc import Sequence
-from types import NoneType, UnionType
-from typing import Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
+from types import NoneType
+from typing import Literal, TypeAliasType, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 import numpy as np
 
@@ -12,12 +12,14 @@ PLAIN = {str: "string", int: "number", float: "number", bool: "boolean", NoneTyp
 
 
 def typescript(kind):
+    if isinstance(kind, TypeAliasType):
+        return typescript(kind.__value__)
     origin, parts = get_origin(kind), get_args(kind)
     if is_typeddict(kind):
         return kind.__name__
     if origin is Literal:
         return " | ".join(f'"{each}"' for each in parts)
-    if origin in (Union, UnionType):
+    if origin is Union:
         return " | ".join(map(typescript, parts))
     if origin in (np.ndarray, np.typing.NDArray):
         item = parts[-1] if isinstance(parts[-1], type) else get_args(parts[-1])[0]

@@ -39,7 +39,7 @@ class Problem(NamedTuple):
     kind: str
 
 
-def first_problem(error: "ValidationError", depth: int = 0) -> Problem:
+def first_problem(error: ValidationError, depth: int = 0) -> Problem:
     """`depth` is 1 for a tagged union, where the tag comes before the field's name."""
     found = error.errors()[0]
     allowed = found["msg"].removeprefix("Input should be ")

@@ -4,20 +4,20 @@ A frame is a series of packets. Each names its `part`, which is one of the keys 
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playground.packing import pack
 
-Floats: TypeAlias = NDArray[np.float32]
-Bytes: TypeAlias = NDArray[np.uint8]
-Shades: TypeAlias = NDArray[np.int8]
+type Floats = NDArray[np.float32]
+type Bytes = NDArray[np.uint8]
+type Shades = NDArray[np.int8]
 """Places on the colour scale, from -127 to 127."""
-Texts: TypeAlias = Sequence[str]
-Counts: TypeAlias = Sequence[int]
-Packets: TypeAlias = dict[str, bytes]
+type Texts = Sequence[str]
+type Counts = Sequence[int]
+type Packets = dict[str, bytes]
 """By the name of the part."""
 
 
@@ -336,7 +336,7 @@ class UploadDetails(TypedDict, total=False):
     suitsNetwork: bool
 
 
-UploadState: TypeAlias = Literal["idle", "arriving", "reading", "ready", "failed", "used"]
+type UploadState = Literal["idle", "arriving", "reading", "ready", "failed", "used"]
 
 
 class Upload(UploadDetails):
@@ -351,10 +351,10 @@ class Upload(UploadDetails):
 class Element(TypedDict):
     tag: str
     attributes: dict[str, str]
-    children: list["str | Element"]
+    children: list[str | Element]
 
 
-Prose: TypeAlias = list[str | Element]
+type Prose = list[str | Element]
 
 
 class CaptionText(TypedDict):

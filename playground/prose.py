@@ -46,7 +46,7 @@ class Mistake(NamedTuple):
 
 
 @cache
-def _parser(*, has_tables: bool) -> "MarkdownIt":
+def _parser(*, has_tables: bool) -> MarkdownIt:
     from markdown_it import MarkdownIt  # A static site fetches these only when they are needed.
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -62,7 +62,7 @@ def _element(tag: str, *children: str | Element, **attributes: str) -> Element:
     return {"tag": tag, "attributes": attributes, "children": list(children)}
 
 
-def _math_element(node: "ElementTree.Element") -> Element:
+def _math_element(node: ElementTree.Element) -> Element:
     text = html.unescape(node.text or "")
     if node.tag == "mi" and re.match(r"\\[a-zA-Z]", text):
         raise ValueError(f"{text} is not a command that the playground knows")
@@ -93,10 +93,10 @@ class _Reader:
         self.mistakes: list[Mistake] = []
         self._keeps_breaks, self._line = keeps_breaks, 1
 
-    def children(self, node: "SyntaxTreeNode") -> Prose:
+    def children(self, node: SyntaxTreeNode) -> Prose:
         return [each for child in node.children for each in self._read(child)]
 
-    def _read(self, node: "SyntaxTreeNode") -> Prose:
+    def _read(self, node: SyntaxTreeNode) -> Prose:
         self._line = node.map[0] + 1 if node.map else self._line
         match node.type:
             case "text":
@@ -124,7 +124,7 @@ class _Reader:
             return [_element(node.tag, *self.children(node))]
         return self.children(node)
 
-    def _formula(self, node: "SyntaxTreeNode") -> Element:
+    def _formula(self, node: SyntaxTreeNode) -> Element:
         try:
             return _math(node.content, "inline" if node.type == "math_inline" else "block")
         except ValueError as error:

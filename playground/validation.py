@@ -102,7 +102,7 @@ def _is_path(given: object) -> bool:
 
 def open_table(
     given: Any, choices: Choices, progress: Progress = lambda _: None, origin: Origin | None = None
-) -> "Table":
+) -> Table:
     """If it is the file of `origin`, it is read as it was then."""
     from playground.data.tables.memory import python_table
     from playground.data.tables.table import read_table

@@ -83,7 +83,7 @@ def _parser() -> Parser:
     return parser
 
 
-def _serve(options: argparse.Namespace, tunnel: "Tunnel | None") -> None:
+def _serve(options: argparse.Namespace, tunnel: Tunnel | None) -> None:
     hosting = Hosting(
         options.host,
         options.public_url,

@@ -85,7 +85,7 @@ class Dataset(ABC):
         train, aside = (Rows(*(each[at] for each in self.train)) for at in (~is_aside, is_aside))
         return replace(self._with_layout_fixed(), train=train, validation=aside)
 
-    def holds_out_rows_of(self, earlier: "Dataset") -> bool:
+    def holds_out_rows_of(self, earlier: Dataset) -> bool:
         """Whether it would judge a network by rows that `earlier` has taught it."""
         if self.validation and not earlier.validation:
             return True

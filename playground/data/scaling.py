@@ -1,6 +1,6 @@
 """Bringing columns to like scales, and knowing when a row lies far outside the training rows."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from playground.nn.compiled.memory import Floats
 from playground.nn.model import Layer
 
-Reals: TypeAlias = NDArray[np.float64]
+type Reals = NDArray[np.float64]
 
 FEW_ROWS = 10
 """The mean and deviation of fewer rows could give their values away, so both are rounded."""
@@ -32,7 +32,7 @@ class Affine(NamedTuple):
     def undo(self, scaled: NDArray[Any]) -> Reals:
         return np.asarray(scaled * self.scale + self.centre, np.float64)
 
-    def inverse(self) -> "Affine":
+    def inverse(self) -> Affine:
         return Affine(-self.centre / self.scale, 1 / self.scale)
 
 

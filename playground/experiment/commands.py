@@ -5,7 +5,7 @@ A command that cannot be carried out raises an InputError, and leaves the run as
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -278,7 +278,7 @@ class Remove(_Reshape):
 
 def _type_in(run: Run, changes: Mapping[int, Layer]) -> Effect:
     layers = run.model.layers
-    if all(all(map(np.array_equal, new, layers[at])) for at, new in changes.items()):
+    if all(all(map(np.array_equal, new, layers[at], strict=True)) for at, new in changes.items()):
         return Effect()
     run.set_weights([changes.get(at, layer) for at, layer in enumerate(layers)])
     return Effect("the typed weights", "edit")
@@ -413,7 +413,7 @@ class Draw(Command):
         return _set(run, {"points": points}, "the stroke")._replace(continues=self.continues)
 
 
-AnyCommand: TypeAlias = (
+AnyCommand = (
     Play
     | Pause
     | Step

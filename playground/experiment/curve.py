@@ -67,7 +67,7 @@ class Curve:
     def __init__(self, count: int = 0, parts: _Parts | None = None) -> None:
         self.count, self._parts = count, parts or _Parts()
 
-    def extended(self, losses: NDArray[np.float64]) -> "Curve":
+    def extended(self, losses: NDArray[np.float64]) -> Curve:
         if not len(losses):
             return self
         spans, merged, exact, pending = self._parts
@@ -99,14 +99,14 @@ class Curve:
         return 3 * spans.mean.nbytes + exact.nbytes + 8 * (self.count - merged)
 
     @cached_property
-    def without_exact(self) -> "Curve":
+    def without_exact(self) -> Curve:
         spans, merged, _, pending = self._parts
         return Curve(self.count, _Parts(spans, merged, pending=pending))
 
-    def with_exact_from(self, longer: "Curve") -> "Curve":
+    def with_exact_from(self, longer: Curve) -> Curve:
         return Curve(self.count, _Parts(self.spans(), self.count, longer.exact[: self.count]))
 
-    def truncated(self, count: int) -> "Curve":
+    def truncated(self, count: int) -> Curve:
         """Its first epochs. A last span that is cut keeps the figures of the whole span."""
         if count == self.count:
             return self
@@ -114,7 +114,7 @@ class Curve:
         spans = Spans(width, *(each[: -(-count // width)] for each in arrays))
         return Curve(count, _Parts(spans, count, self.exact[:count]))
 
-    def blank(self) -> "Curve":
+    def blank(self) -> Curve:
         """A curve of as many zeros, which stand for epochs that had no test rows."""
         width, _, _, mean = self.spans()
         spans = Spans(width, *[np.zeros_like(mean)] * 3)

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from playground.data.builtin.catalogue import DATA_CHOICES, FILE
 from playground.data.dataset import Dataset
@@ -12,8 +12,6 @@ from playground.experiment.declaration import Declared
 from playground.experiment.settings import Settings
 from playground.nn.optimizers import OPTIMIZERS
 
-Group = TypeVar("Group", bound=Declared)
-
 TRIAL_RATE = 0.005
 """The rate at which Adam tries out a table's settings, and then trains on it."""
 
@@ -21,7 +19,7 @@ _KEPT_FOR_NEW_DATA = {*DataSettings.declared(), "seed", "stop"} - {"data", "feat
 """Other data brings its own way to learn it, but these describe the data or the experiment."""
 
 
-def usual(group: type[Group], given: Mapping[str, Any]) -> Group:
+def usual[Group: Declared](group: type[Group], given: Mapping[str, Any]) -> Group:
     """What goes with the data and the optimiser in `given`, or with their defaults."""
     return cast(Group, _usual(group, given.get("data", "xor"), given.get("optimizer")))
 
@@ -89,7 +87,7 @@ def non_defaults(current: Declared, settings: Declared) -> dict[str, Any]:
     return {name: value for name, value in vars(current).items() if value != defaults[name]}
 
 
-def with_usual(current: Group, chosen: Container[str], data: str) -> Group:
+def with_usual[Group: Declared](current: Group, chosen: Container[str], data: str) -> Group:
     """Keep what someone has chosen, and let the rest suit this data."""
     kept = {
         name: value for name, value in vars(current).items() if name in chosen or name == "data"

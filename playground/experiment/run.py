@@ -5,7 +5,7 @@ Only a run's own methods change it. `state` gives back a value that later change
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Self, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +32,7 @@ SLICE_WORK = 20_000_000
 
 _WORK_TO_VALIDATE = 500_000  # What it costs to come back from the kernel after every epoch.
 
-Found = TypeVar("Found")
-Admit: TypeAlias = Callable[[Sequence[int]], None]
+type Admit = Callable[[Sequence[int]], None]
 """Is told a run's layer sizes before it takes them on, and may raise to forbid them."""
 
 
@@ -41,7 +40,7 @@ def admit_any(_sizes: Sequence[int]) -> None:
     pass
 
 
-def scores(run: "Run") -> list[Score]:
+def scores(run: Run) -> list[Score]:
     return [run.score(rows) for rows in run.dataset.scored]
 
 
@@ -217,7 +216,7 @@ class Run:
         """For the training rows, and then for any test rows."""
         if not self.dataset.has_rows:
             return self._state.last_metrics
-        return tuple(map(metrics_of, self.once(scores), self.dataset.spreads))
+        return tuple(map(metrics_of, self.once(scores), self.dataset.spreads, strict=True))
 
     def training_metrics(self) -> Metrics | None:
         """This costs nothing if an epoch has just scored the rows."""
@@ -226,7 +225,7 @@ class Run:
         count = len(self.dataset.scored[0].inputs)
         return Metrics(count, self._last_loss, self.trainer.right, self.dataset.spreads[0])
 
-    def once(self, find: Callable[["Run"], Found]) -> Found:
+    def once[Found](self, find: Callable[[Run], Found]) -> Found:
         """What `find` says of this run, worked out again only after a change."""
         if find not in self._found:
             self._found[find] = find(self)

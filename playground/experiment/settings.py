@@ -254,7 +254,7 @@ class Settings(DataSettings):
         ),
     ] = "learned"
 
-    def differences(self, other: "Settings") -> list[str]:
+    def differences(self, other: Settings) -> list[str]:
         """The names of the settings that have other values there."""
         return [name for name, value in vars(self).items() if value != getattr(other, name)]
 

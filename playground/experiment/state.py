@@ -57,7 +57,7 @@ class RunState(NamedTuple):
     def epoch(self) -> int:
         return self.position[0]
 
-    def paused(self) -> "RunState":
+    def paused(self) -> RunState:
         return self._replace(status=self.status.paused())
 
     @property

@@ -9,14 +9,13 @@ import os
 import secrets
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
 
 import platformdirs
 
 from playground.data.tables.choices import TableLimits, digest_of
 from playground.errors import InputError
 
-FilePath: TypeAlias = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 _SIGNATURES = {"nnp": b"NNPG", "onnx": b"\x08\x09\x12\x0dnn-playground"}
 """Nobody edits these by hand, so their first bytes show that they are ours on any computer."""

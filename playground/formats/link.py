@@ -151,5 +151,5 @@ def read_link(data: bytes) -> Link:
     try:
         fields, _ = unpack(packed, len(_PREFIX))
         return Link.model_validate(fields | {"snapshot": fields["snapshot"].tobytes()})
-    except (ValueError, KeyError, AttributeError):
+    except ValueError, KeyError, AttributeError:
         raise InputError(_DAMAGED) from None

@@ -234,7 +234,7 @@ def reading() -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"The saved run is damaged. {error}") from None
-    except (ValueError, TypeError, LookupError):
+    except ValueError, TypeError, LookupError:
         raise InputError("The saved run is damaged: its parts do not fit together.") from None
 
 

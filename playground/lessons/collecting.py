@@ -168,7 +168,7 @@ def _ods_rows(content: bytes) -> Rows:
                     for _ in range(int(count) if len(count) == 1 else 1)
                 ]
                 node.clear()
-    except (ElementTree.ParseError, ValueError):
+    except ElementTree.ParseError, ValueError:
         raise InputError("The spreadsheet is damaged.") from None
 
 

@@ -206,7 +206,8 @@ def read_draft(text: str) -> tuple[Lesson, list[Mistake]]:
         sentence = f"The lesson passes its limit of {MAX_LESSON_LENGTH:,} characters here."
         return Lesson("", [], text), [Mistake(text.count("\n", 0, MAX_LESSON_LENGTH) + 1, sentence)]
     reader, (before, *sections) = _Reader(), _sections(text)
-    title, introduction, mistakes = "", Prose(), reader.mistakes
+    title, mistakes = "", reader.mistakes
+    introduction: Prose = []
     if sections and sections[0].level == "#" and not "".join(before.lines).strip():
         head = sections.pop(0)
         title, introduction = reader.title(head), reader.prose("\n".join(head.lines), head.line + 1)

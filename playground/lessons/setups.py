@@ -21,7 +21,7 @@ class Setup(NamedTuple):
     words: str
 
     @classmethod
-    def read(cls, given: str) -> "Setup":
+    def read(cls, given: str) -> Setup:
         """From a whole link, or the part after its #."""
         if len(given) > MAX_SETUP_LENGTH:
             raise InputError(f"A set-up can have at most {MAX_SETUP_LENGTH:,} characters.")

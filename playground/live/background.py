@@ -2,16 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from playground.data.tables.choices import Progress
 from playground.errors import InputError
 from playground.live.host import FullError, Host
 
-Result = TypeVar("Result")
 
-
-class BackgroundTask(Generic[Result]):
+class BackgroundTask[Result]:
     def __init__(self, work: Callable[[Progress], Result], host: Host) -> None:
         self.fraction_done = 0.0
         self._work: Callable[[Progress], Result] | None = work

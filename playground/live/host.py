@@ -6,7 +6,7 @@ adds threads, limits, stored links and rooms.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol
 
 from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
@@ -16,7 +16,6 @@ from playground.frames import Packets
 from playground.reach import Reach
 from playground.views.view import check_drawable
 
-Result = TypeVar("Result")
 Wait = Callable[[], Any]
 Presence = Literal["live", "away", "ended"]
 Delivery = Literal["sending", "received"]
@@ -133,11 +132,11 @@ class Host:
     def wake(self) -> None:
         """Ask for the session's `work` to be called soon."""
 
-    def offload(self, work: Callable[[], Result]) -> Result:
+    def offload[Result](self, work: Callable[[], Result]) -> Result:
         """Do a long calculation and return its result, without holding up other pages."""
         return work()
 
-    def score(self, run: Run, work: Callable[[], Result]) -> Result:
+    def score[Result](self, run: Run, work: Callable[[], Result]) -> Result:
         """For work that puts thousands of rows through a run. It is offloaded only if that pays.
 
         On a crowded server, going to another thread takes far longer than a small network does.

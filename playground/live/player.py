@@ -66,7 +66,7 @@ class Player:
         self._refresh()
 
     @classmethod
-    def start(cls, address: Address, host: Host, own_data: OwnData | None = None) -> "Player":
+    def start(cls, address: Address, host: Host, own_data: OwnData | None = None) -> Player:
         run = Run(address.state(own_data), host.admit)
         if address.plays:
             Play().apply(run)

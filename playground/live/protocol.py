@@ -1,6 +1,6 @@
 """What a page may send: a run's commands, and messages about the tab that holds it."""
 
-from typing import Annotated, Any, Literal, TypeAlias, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Base64Bytes, Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
@@ -297,10 +297,11 @@ class Show(Message):
     row: int
 
 
-Teaching: TypeAlias = (
+# Plain unions flatten, so `get_args` lists every message. With `type`, they would not.
+Teaching = (
     GoTo | Answer | CheckDraft | ReadLesson | TakeSetup | HandIn | MarkFiles | Received | Show
 )
-Request: TypeAlias = (
+Request = (
     Open
     | Action
     | AnyCommand
@@ -321,7 +322,7 @@ Request: TypeAlias = (
     | CarryOn
     | Teaching
 )
-Incoming: TypeAlias = Pull | Request
+Incoming = Pull | Request
 
 _INCOMING: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])
 _TYPES = [

@@ -241,7 +241,7 @@ class Upload:
         self._task = BackgroundTask(work, self._host)
         self._show("reading", fraction=0)
 
-    def _finish(self, result: "Preview | _Answers") -> None:
+    def _finish(self, result: Preview | _Answers) -> None:
         if isinstance(result, _Answers):
             name = f"{PurePath(self._file.name).stem}-predictions.csv"
             self.discard()
@@ -262,14 +262,14 @@ class Upload:
 
 
 def _look_over(
-    earlier: "Preview | None",
+    earlier: Preview | None,
     waiting: Run | None,
     data: bytes,
     name: str,
     choices: Choices,
     limits: TableLimits,
     progress: Progress,
-) -> "Preview | _Answers":
+) -> Preview | _Answers:
     from playground.data.tables.table import read_table
     from playground.views.preview import preview
 
@@ -283,7 +283,7 @@ def _look_over(
 
 def _predict(
     run: Run, data: bytes, choices: Choices, limits: TableLimits, progress: Progress
-) -> "Preview | _Answers":
+) -> Preview | _Answers:
     from playground.formats.predictions import predictions
 
     return _Answers(*predictions(run, data, choices, limits, progress))

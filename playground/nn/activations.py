@@ -6,15 +6,14 @@ To add one, write it here under `@_activation`: settings, controls and kernels a
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
-from typing import TypeAlias
 
 from playground.nn.compiled import functions
 from playground.nn.compiled.compiler import inlined
 from playground.nn.compiled.lanes import WIDTH, Lanes, filled, if_less, load, magnitude, store
 from playground.nn.compiled.memory import Memory, Record
 
-Formula: TypeAlias = Callable[[Lanes], tuple[Lanes, Lanes]]
-OverBlock: TypeAlias = Callable[[Memory, Record, int], None]
+type Formula = Callable[[Lanes], tuple[Lanes, Lanes]]
+type OverBlock = Callable[[Memory, Record, int], None]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class Limits:
     cpu: float = inf
     """The share of one core that all runs together may use."""
 
-    def overridden(self, environment: Mapping[str, str]) -> "Limits":
+    def overridden(self, environment: Mapping[str, str]) -> Limits:
         changes = {}
         for limit in fields(self):
             variable = f"PLAYGROUND_{limit.name.upper()}"

@@ -9,7 +9,7 @@ from typing import Any, Self
 from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.experiment.history import Budget
-from playground.live.host import Host, Result, Site, Wait
+from playground.live.host import Host, Site, Wait
 from playground.server.hosting import Hosting
 from playground.server.limits.admission import Admission, Connection
 from playground.server.limits.fairness import Processor
@@ -66,7 +66,7 @@ class ServerHost(Host):
     def wake(self) -> None:
         self.connection.wake()
 
-    def offload(self, work: Callable[[], Result]) -> Result:
+    def offload[Result](self, work: Callable[[], Result]) -> Result:
         return self.services.processor.offload(work)
 
     def submit(self, work: Callable[[], Any]) -> Wait:

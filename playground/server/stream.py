@@ -149,7 +149,7 @@ def stream(ws: Socket, services: Services, address: str, site: Site) -> None:
         goodbye = error.args
     except FullError:
         goodbye = FULL, "The server is full."
-    except (ConnectionClosed, OSError):
+    except ConnectionClosed, OSError:
         pass  # The page has gone. It holds a snapshot, so nothing is lost.
     finally:
         ws.close(*goodbye)

@@ -14,7 +14,7 @@ INPUT_SIDE = 20
 _FINE_SIDE = 80
 
 
-def _bytes(values: Floats) -> NDArray[np.int8]:
+def _bytes(values: NDArray[np.floating]) -> NDArray[np.int8]:
     return np.rint(127 * values).astype(np.int8)
 
 

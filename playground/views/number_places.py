@@ -56,7 +56,7 @@ def place_numbers(sizes: Sequence[int], units: Floats) -> tuple[int, Floats]:
     columns, later = np.split(units, np.cumsum(sizes)[:-1]), units[sizes[0] :]
     biases = np.column_stack([later[:, 0], later[:, 1] - 0.75 * later[:, 2]])  # Near the top.
     curves = [_curves(before, own) for before, own in pairwise(columns)]
-    for size in (each for each in _SIZES if each <= max(11, 0.55 * later[:, 2].max())):
+    for size in (each for each in _SIZES if each <= max(11, 0.55 * float(later[:, 2].max()))):
         box = size * _BOX
         if (np.abs(biases[:, None] - biases) < box).all(axis=2).sum() > len(biases):
             continue

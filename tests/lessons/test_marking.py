@@ -116,7 +116,7 @@ def test_tables_amounts_and_several_classes_can_be_challenges(setup, goal):
 
 def test_the_smallest_that_pass_come_first_and_copies_are_flagged():
     runs = trained(), trained("layers=2"), trained("layers=8,8", 3000), trained()
-    table = marked("\n".join(map(link, "ABCD", runs)).encode())
+    table = marked("\n".join(map(link, "ABCD", runs, strict=True)).encode())
     assert [(it["rank"], it["name"], it["identical_group"]) for it in table] == [
         (1, "C", None),
         (2, "A", 1),

@@ -34,7 +34,7 @@ def arff_records(text: Text) -> Records:
             yield
         except InputError:
             raise
-        except (arff.ArffException, ValueError):
+        except arff.ArffException, ValueError:
             raise InputError(
                 f"Line {number} does not follow the ARFF format, or the attributes that the file "
                 "declares."

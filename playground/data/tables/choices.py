@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -15,7 +15,7 @@ Role = Literal["numbers", "categories", "ignored"]
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 
-Progress: TypeAlias = Callable[[float], None]
+type Progress = Callable[[float], None]
 """Is told the share of a long read that is done. It may raise, to end the read."""
 
 _Name = Annotated[str, Field(max_length=250)]

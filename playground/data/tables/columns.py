@@ -124,13 +124,13 @@ class Cells:
             return date_forms(self.labels().drop_nulls()) if is_named else []
         return date_forms(self.strays) if len(self.strays) > self.present else []
 
-    def in_unit(self, unit: str) -> "Cells":
+    def in_unit(self, unit: str) -> Cells:
         """The same cells, with those that end in this unit read as numbers."""
         amounts, units = split_units(self.words)
         found = read_numbers(amounts, self.mark).set(units.ne_missing(unit), None)
         return self._with_numbers(self.numbers.copy(), self.word_rows, self.words, found)
 
-    def as_dates(self, form: DateForm) -> "Cells":
+    def as_dates(self, form: DateForm) -> Cells:
         """The same cells, with dates as numbers and everything else as words."""
         labels = self.labels()
         rows, words = labels.is_not_null().arg_true().to_numpy(), labels.drop_nulls()
@@ -143,7 +143,7 @@ class Cells:
         rows: NDArray[np.uint32],
         words: pl.Series,
         found: pl.Series,
-    ) -> "Cells":
+    ) -> Cells:
         numbers[rows], is_word = found.cast(pl.Float64).to_numpy(), found.is_null()
         rows, words = rows[is_word.to_numpy()], words.filter(is_word)
         return replace(self, numbers=numbers, word_rows=rows, words=words)

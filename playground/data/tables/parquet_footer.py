@@ -49,5 +49,5 @@ def unpacked_size(data: bytes, unread: Collection[str] = ()) -> int:
         groups = _value(io.BytesIO(data[-8 - length : -8]), _STRUCT)[_ROW_GROUPS]
         chunks = [each[_DETAILS] for group in groups for each in group[_COLUMNS]]
         return sum(int(it[_UNPACKED_SIZE]) for it in chunks if it[_PATH][0].decode() not in unread)
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
+    except AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError:
         raise InputError("The Parquet file is damaged: its footer cannot be read.") from None

@@ -171,7 +171,7 @@ def open_text(data: bytes, choices: Choices, code_page: str | None = None) -> Te
     stream = io.BytesIO(data)
     try:
         text = io.TextIOWrapper(stream, encoding, newline="")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise refusal("encoding", encoding, "a name such as utf-8 or cp1250") from None
     rest = _lines(text)
     lines = chain([line.lstrip("\ufeff") for line in islice(rest, _SAMPLE_LINES)], rest)

@@ -6,15 +6,13 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import llvmlite.binding as llvm
 import numba
 import platformdirs
 from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they can do without reference counting (`_nrt`).
 # Full `fastmath` stays off: it assumes away the NaNs that reveal divergence.
@@ -65,7 +63,7 @@ def compile_elsewhere() -> None:
         subprocess.run([sys.executable, "-c", program], stdout=quiet, stderr=quiet, check=False)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a piece of a kernel. Only other compiled functions can call it."""
     compile_ = numba.njit(
         forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
@@ -73,7 +71,7 @@ def inlined(function: Function) -> Function:
     return cast(Function, compile_(function))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile, at its first call, a function that Python calls; cache it if a folder allows."""
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
     others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
@@ -86,7 +84,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def for_same_types(called: Function) -> Function:
+def for_same_types[Function: Callable[..., Any]](called: Function) -> Function:
     """A kernel that has just been called, for more calls with arrays of the very same kinds.
 
     It skips Numba's look at each argument's type, which takes as long as a small epoch.

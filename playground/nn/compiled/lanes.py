@@ -10,7 +10,7 @@ Each function below emits the instructions for one primitive. Kernels call it wi
 import inspect
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -19,8 +19,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 8
 
-Lanes: TypeAlias = Any
-Primitive: TypeAlias = Callable[..., Any]
+type Lanes = Any
+type Primitive = Callable[..., Any]
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)

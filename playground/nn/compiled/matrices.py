@@ -1,6 +1,6 @@
 """The matrix product and transpose behind every phase, on padded rows of lanes."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from playground.nn.compiled.compiler import inlined
 from playground.nn.compiled.lanes import (
@@ -14,7 +14,7 @@ from playground.nn.compiled.lanes import (
 )
 from playground.nn.compiled.memory import Floats
 
-FourRows: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
+type FourRows = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 class Matrix(NamedTuple):

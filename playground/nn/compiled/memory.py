@@ -7,18 +7,17 @@ zeros to whole lanes, so no kernel has a loop for leftovers.
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playground.nn.compiled.lanes import WIDTH
 
-Floats: TypeAlias = NDArray[np.float32]
-Record: TypeAlias = Any
-Views: TypeAlias = tuple[NDArray[Any], ...]
-Sizes: TypeAlias = tuple[int, ...]
-Found = TypeVar("Found")
+type Floats = NDArray[np.float32]
+type Record = Any
+type Views = tuple[NDArray[Any], ...]
+type Sizes = tuple[int, ...]
 
 BLOCK_ROWS = 64
 """Data rows go through the network this many at a time, so memory ignores the batch size."""
@@ -93,7 +92,7 @@ def layers_in(sizes: Sequence[int], flat: NDArray[Any]) -> tuple[Views, Views]:
     return tuple(weights), tuple(biases)
 
 
-def cached_by_shape(find: Callable[[Sizes], Found]) -> Callable[[Sizes], Found]:
+def cached_by_shape[Found](find: Callable[[Sizes], Found]) -> Callable[[Sizes], Found]:
     """A class may have hundreds of small shapes at once, but few large ones fit in memory."""
     small, large = lru_cache(1024)(find), lru_cache(16)(find)
     return lambda sizes: small(sizes) if sum(sizes) <= 80 else large(sizes)

@@ -5,12 +5,10 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 from struct import Struct
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _FOLDER = Path(__file__).parent
 # NumPy's C interface fixes where an array keeps its data's address. `array.ctypes` is much slower.
@@ -30,12 +28,12 @@ def _flatten(values: tuple[Any, ...], numbers: list[Any], arrays: list[NDArray[A
             numbers.append(value)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """It is already part of the kernels that call it."""
     return function
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     name = function.__name__
     compiled = ctypes.CDLL(str(_FOLDER / "kernels.wasm"))[name]
     described = json.loads((_FOLDER / "kernels.json").read_bytes())[name]
@@ -58,5 +56,5 @@ def kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
-def for_same_types(called: Function) -> Function:
+def for_same_types[Function: Callable[..., Any]](called: Function) -> Function:
     return called

@@ -31,7 +31,7 @@ def _bytes_for_run(sizes: Sequence[int]) -> int:
 
 
 class Connection:
-    def __init__(self, admission: "Admission", address: str, wake: Callable[[], None]) -> None:
+    def __init__(self, admission: Admission, address: str, wake: Callable[[], None]) -> None:
         self._admission, self.address, self.wake = admission, address, wake
         self.held: Counter[str] = Counter()
 

@@ -12,11 +12,9 @@ from collections.abc import Callable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from math import isinf
 from time import monotonic, process_time, thread_time
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from playground.server.limits.token_bucket import TokenBucket
-
-Result = TypeVar("Result")
 
 _REVIEW_SECONDS = 0.2
 # Commands come in bursts, as in a drag, so they have a token bucket of their own.
@@ -31,7 +29,7 @@ _SMOOTH_SECONDS = 0.068  # With the ticker's rounding, this gives about 12 frame
 _MOST_SHARES = 12
 
 
-def _attempt(job: Callable[[], Result]) -> Result | Exception:
+def _attempt[Result](job: Callable[[], Result]) -> Result | Exception:
     """gevent would print a traceback for an error raised on its helper thread."""
     try:
         return job()
@@ -48,7 +46,7 @@ class Processor:
         """Runs a job on another thread, for servers on which all pages share one."""
         self._reviewed_at, self._cpu_then, self._worked = monotonic(), process_time(), 0.0
 
-    def offload(self, job: Callable[[], Result]) -> Result:
+    def offload[Result](self, job: Callable[[], Result]) -> Result:
         """Do a long calculation without holding up other pages."""
         start = monotonic()
         try:
@@ -57,11 +55,11 @@ class Processor:
             if self.helper:  # The others worked meanwhile, and count for it.
                 self._worked -= monotonic() - start
 
-    def submit(self, job: Callable[[], Result]) -> Future[Result]:
+    def submit[Result](self, job: Callable[[], Result]) -> Future[Result]:
         """Do a very long one while its own page goes on. On a shared server, they take turns."""
         return self._queue.submit(self._off_the_loop, job)
 
-    def _off_the_loop(self, job: Callable[[], Result]) -> Result:
+    def _off_the_loop[Result](self, job: Callable[[], Result]) -> Result:
         outcome = self.helper(lambda: _attempt(job)) if self.helper else job()
         if isinstance(outcome, Exception):
             raise outcome

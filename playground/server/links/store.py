@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 import platformdirs
 import sqlalchemy as sql
@@ -43,21 +43,21 @@ _SECONDS_TO_ANSWER = 8
 _CALLS = ThreadPoolExecutor(8)
 _DOWN = "The link store is not answering. Try again in a moment."
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Method = Callable[Concatenate["LinkStore", Arguments], Result]
+type Method[**Arguments, Result] = Callable[Concatenate[LinkStore, Arguments], Result]
 
 
 class StoreDownError(InputError):
     """The database cannot be reached; what it holds may well be intact."""
 
 
-def _with_deadline(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
+def _with_deadline[**Arguments, Result](
+    method: Method[Arguments, Result],
+) -> Method[Arguments, Result]:
     """A server that hangs keeps its connections open, so its own timeouts never end a wait."""
 
     @wraps(method)
     def limited(
-        store: "LinkStore", /, *arguments: Arguments.args, **options: Arguments.kwargs
+        store: LinkStore, /, *arguments: Arguments.args, **options: Arguments.kwargs
     ) -> Result:
         if not store.is_remote:
             return method(store, *arguments, **options)
@@ -86,7 +86,7 @@ def _default_url() -> sql.URL:
 def _engine(text: str | None) -> sql.Engine:
     try:
         url = sql.make_url(text) if text else _default_url()
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = None
     if url and url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
         url, options = url.set(drivername="postgresql+psycopg"), {"connect_timeout": 5}

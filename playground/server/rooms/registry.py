@@ -11,14 +11,14 @@ from collections.abc import Callable, Sequence
 from math import inf
 from threading import Lock
 from time import monotonic, time
-from typing import Any, TypeAlias
+from typing import Any
 
 from playground.errors import InputError
 from playground.live.host import Delivery, Presence
 from playground.server.keys import is_id, public_id
 
-Event: TypeAlias = dict[str, Any]
-Wake: TypeAlias = Callable[[], None]
+type Event = dict[str, Any]
+type Wake = Callable[[], None]
 
 FRAME_SECONDS = 1 / 30
 _HEARTBEAT_SECONDS = 1.0
@@ -92,10 +92,10 @@ class Rooms:
         self._rooms: dict[str, Room] = {}
         self._lock = Lock()
 
-    def present(self, key: str) -> "Presenter":
+    def present(self, key: str) -> Presenter:
         return Presenter(self, public_id(key))
 
-    def watch(self, id_: str, wake: Wake, *, is_counted: bool = True) -> "Viewer":
+    def watch(self, id_: str, wake: Wake, *, is_counted: bool = True) -> Viewer:
         if not is_id(id_):
             raise InputError("This room's link is cut short or has been altered. Ask for it again.")
         return Viewer(self, id_, wake, 1 if is_counted else 0)
