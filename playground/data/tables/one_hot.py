@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,8 @@ def joined(members: Sequence[Cells]) -> OneHot | None:
     if not (counts == is_known).all():
         return None
     names = [each.name for each in members]
-    stem = re.sub(r"[^\W_]*$", "", commonprefix(names))  # noqa: RUF071 (not paths)
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    stem = re.sub(r"[^\W_]*$", "", "".join(letters[0] for letters in shared))
     if stem == "column " or stem in names:
         stem = ""
     rows = np.flatnonzero(is_known).astype(np.uint32)
