@@ -30,6 +30,7 @@ _SHEETS = (
     "teaching",
     "tables",
     "upload",
+    "pictures",
     "how",
     "phone",
     "filled",

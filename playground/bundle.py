@@ -1,7 +1,7 @@
 """Joining the page's JavaScript modules into one file, so that they take one request.
 
 It knows only the two forms that the page uses: `import { a, b as c } from "folder/name";` and an
-`export` before a function or a constant.
+`export` before a function or a constant. JSDoc comments on lines of their own are left out.
 """
 
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async function|function|const) (\w+))", re.MULTILINE)
+_COMMENT = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
 
 
 def _in_a_block(name: str, source: str) -> str:
@@ -17,7 +18,7 @@ def _in_a_block(name: str, source: str) -> str:
     exports = ", ".join(exported for _, exported in _EXPORT.findall(source))
     body = _IMPORT.sub(
         lambda found: f'const {found[1].replace(" as ", ": ")} = modules["{found[2]}"];',
-        _EXPORT.sub(r"\1", source),
+        _EXPORT.sub(r"\1", _COMMENT.sub("", source)),
     )
     return f'// static/{name}.js\n{{\n{body}modules["{name}"] = {{ {exports} }};\n}}\n'
 

@@ -15,6 +15,8 @@ type Floats = NDArray[np.float32]
 type Bytes = NDArray[np.uint8]
 type Shades = NDArray[np.int8]
 """Places on the colour scale, from -127 to 127."""
+type Greys = NDArray[np.uint8]
+"""Square pictures, one after another and row by row, from 0 for black to 255 for white."""
 type Texts = Sequence[str]
 type Counts = Sequence[int]
 type Packets = dict[str, bytes]
@@ -60,6 +62,7 @@ class Data(TypedDict):
     scoreName: str
     isTruthTable: bool
     isSegments: bool
+    isPictures: bool
     goal: str
     rawNames: Texts
     inputNames: Texts  # The network's inputs: the raw ones, or features of them.
@@ -128,6 +131,8 @@ class Overlay(TypedDict, total=False):
     winner: int | None
     values: Floats
     shades: Shades
+    glows: bool  # The units keep their tiles, and `shades` say how brightly each is lit.
+    ends: Greys  # For pictures: the inputs' values, and those of any redrawn outputs.
 
 
 class Network(Overlay):
@@ -144,6 +149,7 @@ class Shape(TypedDict):
     sizes: Counts
     inputNames: Texts
     outputNames: Texts
+    pictureSide: int  # If it is not 0, an end that has no names is a picture.
     hasNumbers: bool
 
 
@@ -162,6 +168,7 @@ class Layout(TypedDict):
     centres: list[float]
     units: Floats  # A row for each unit, with the fields of `views.geometry.Unit`.
     labels: list[Label]
+    pictureColumns: Counts  # Their units are the pixels of one picture.
     hasInputNames: bool
     isCurved: bool
     lineWidths: list[float]  # By the step on the colour scale.
@@ -186,6 +193,59 @@ class Focus(TypedDict):
     unit: Counts | None
     side: NotRequired[int]
     shades: NotRequired[Shades]
+    greys: NotRequired[Greys]
+
+
+class Pictures(TypedDict, total=False):
+    """This part and the five after it are empty for any other kind of data."""
+
+    side: int
+    classes: Texts
+    credit: str
+    isRedrawing: bool
+    isDoodles: bool
+    canTeach: bool
+    first: Greys  # The first training pictures, which are those that hidden space places.
+    drawings: Sequence[tuple[int, str]]  # The class and text of each drawing. They lead `first`.
+
+
+class Tiles(TypedDict, total=False):
+    sizes: Counts
+    weights: Shades  # A picture for each of the first units after the inputs.
+    pictures: Greys
+    chosen: NDArray[np.uint16]  # For each unit after those, one of `pictures`.
+    input: Greys
+    output: Greys
+
+
+class Varied(TypedDict, total=False):
+    pictures: Greys
+
+
+class Pad(TypedDict, total=False):
+    seen: Greys
+    picked: int | None
+    answer: int
+    bars: Sequence[tuple[int, float]]  # A class, and its chance.
+    evidence: Shades
+    redrawn: Greys
+
+
+class Gallery(TypedDict, total=False):
+    caption: str
+    cell: Counts
+    rows: Counts
+    truths: Counts
+    answers: Counts
+    pictures: Greys
+    redrawn: Greys
+
+
+class Plane(TypedDict, total=False):
+    points: Floats  # Across and up, from 0 to 1.
+    labels: Bytes
+    at: Sequence[float]
+    decoded: Greys
 
 
 class Levels(TypedDict, total=False):
@@ -334,6 +394,10 @@ class UploadDetails(TypedDict, total=False):
     notes: Texts
     outline: str  # Only if it can be trained on.
     suitsNetwork: bool
+    hasImages: bool  # It is a folder of images, so there is nothing to choose about its columns.
+    side: int
+    shown: Sequence[tuple[str, int]]  # Each class, and how many of `pictures` belong to it.
+    pictures: Greys
 
 
 type UploadState = Literal["idle", "arriving", "reading", "ready", "failed", "used"]
@@ -544,6 +608,12 @@ class Frame(TypedDict):
     layout: Layout
     maps: Maps
     focus: Focus
+    pictures: Pictures
+    tiles: Tiles
+    varied: Varied
+    pad: Pad
+    gallery: Gallery
+    plane: Plane
     curve: PackedCurve
     study: Study
     starts: SweepResults

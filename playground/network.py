@@ -40,6 +40,7 @@ from playground.validation import (
     LEARNING_SETTINGS,
     Arrays,
     ZeroBiases,
+    check_variation,
     given_settings,
     inputs_of,
     open_table,
@@ -102,6 +103,7 @@ class Network:
         values |= given_settings(settings)
         dataset = ArrayData(no_rows(inputs, outputs), kind)
         checked = Settings.checked({**values, "seed": seed, "data": FILE, "stop": "never"})
+        check_variation(values, dataset)
         if "learning_rate" not in values:
             checked = checked.changed({"learning_rate": usual_rate(checked, dataset)})
         self._begin(Run(RunState(checked, dataset, frozenset(values), scales_arrays=True)))
@@ -138,6 +140,7 @@ class Network:
         )
         Settings.checked(values)  # Before a long read.
         dataset, notes = prepare(open_table(table, choices, progress), choices)
+        check_variation(values, dataset)
         dataset = tuned(dataset, values)
         settings = table_settings(suggested_for(dataset), values | {"stop": "never"})
         net = cls.__new__(cls)
@@ -149,6 +152,14 @@ class Network:
             _log.warning("%s", note)
         _log.info("%s", suggestion_text(net._run))
         return net
+
+    @classmethod
+    def from_pictures(cls, pictures: Any, **options: Any) -> Self:
+        """An untrained network for a folder or zip file of images, with a folder for each class.
+
+        A table of pixels will do too. The options are those of `from_table`.
+        """
+        return cls.from_table(pictures, pictures=True, **options)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -263,7 +274,7 @@ class Network:
             else:
                 output = output_of(run.settings.changed(values), dataset.task)
                 rows, notes = rows_of(run, dataset, X, y, output, self._folder)
-                self._configure(values, rows)
+                self._configure(values, dataset if run.settings.redraw else rows)
                 if rows.origin and not rows.encoding.is_of_arrays:
                     run.use_rows(rows)
                 else:
@@ -296,7 +307,7 @@ class Network:
             raise InputError("A regression network has no classes. Use predict.")
         output = self._run.model.output
         classes = dataset.task.decide(self._outputs(X), output)
-        if dataset.origin:
+        if dataset.origin or dataset.picture_side:
             return dataset.encoding.labels(classes)
         return 2 * classes - 1 if dataset.task is BINARY and output == "tanh" else classes
 
@@ -361,7 +372,7 @@ class Network:
         dataset = self._run.dataset
         is_open = dataset.task.has_classes and self.layer_sizes[-1] > 1
         is_implied = values.get("output") in ("sigmoid", "softmax", "auto")
-        if not (is_open and is_implied) or dataset.origin:
+        if not (is_open and is_implied) or dataset.origin or dataset.picture_side:
             return dataset
         return with_task(dataset, BINARY if values["output"] == "sigmoid" else MULTICLASS)
 
@@ -372,6 +383,7 @@ class Network:
             return
         new = run.settings.changed(values)
         check(new, dataset)
+        check_variation(values, dataset)
         if "learning_rate" in values and not run.dataset.scaling.is_plain:
             _log.warning(
                 "With a learning_rate, training goes on with the unscaled values, which can undo "

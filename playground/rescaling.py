@@ -95,7 +95,7 @@ def _with_scaling(raw: OwnData, scaling: Scaling, earlier: Dataset | None) -> Ow
     if raw.has_rows and (bounds is None or np.count_nonzero(is_far(bounds, train.inputs))):
         own = bounds_of(train.inputs)
         bounds = own if bounds is None else np.sort([*bounds, *own], axis=0)[[0, -1]]
-    if encoding and encoding.origin:
+    if encoding and (encoding.origin or encoding.picture):
         return own_dataset(encoding, train, raw.test and _mapped(raw.test, scaling), bounds=bounds)
     return ArrayData(train, raw.task, None, raw.features, bounds, known_encoding=encoding)
 

@@ -19,6 +19,7 @@ from playground.data.arrays import read_inputs, read_like, read_rows
 from playground.data.dataset import Dataset
 from playground.data.encoding import Encoding, Origin, tidy_name
 from playground.data.own import ArrayData, OwnData
+from playground.data.pictures.dataset import Pictures
 from playground.data.scaling import PLAIN
 from playground.data.tables.choices import Choices, Progress, TableLimits, digest_of
 from playground.data.tables.matching import places_of
@@ -26,7 +27,7 @@ from playground.data.tasks import BINARY, MULTICLASS, Task
 from playground.errors import InputError, either, refusal
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
-from playground.formats.files import digest_of_file, read_file
+from playground.formats.files import digest_of_file, file_or_folder, name_of, read_file
 from playground.formats.snapshot import is_snapshot
 from playground.nn.compiled.kernels import Rows
 from playground.nn.compiled.memory import Floats
@@ -60,6 +61,11 @@ def given_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := given.keys() - set(LEARNING_SETTINGS):
         raise refusal("A setting's name", min(unknown), either(*LEARNING_SETTINGS))
     return {name: value for name, value in given.items() if value is not None}
+
+
+def check_variation(values: Mapping[str, Any], dataset: Dataset) -> None:
+    if Settings.checked(values).variation and not dataset.picture_side:
+        raise InputError("variation is only for pictures, and these rows are not read as pictures.")
 
 
 class Arrays(tuple[Floats, ...]):
@@ -105,21 +111,23 @@ def open_table(
 ) -> Table:
     """If it is the file of `origin`, it is read as it was then."""
     from playground.data.tables.memory import python_table
-    from playground.data.tables.table import read_table
+    from playground.data.tables.opening import open_data
 
     if not _is_path(given):
         return python_table(given)
-    data = read_file(given)
-    if is_snapshot(data):
-        raise InputError("That file is a saved network, not a table. Open it with Network.load.")
-    if origin and origin.digest == digest_of(data):
-        choices = origin.choices
+    if isinstance(data := file_or_folder(given), bytes):
+        if is_snapshot(data):
+            raise InputError(
+                "That file is a saved network, not a table. Open it with Network.load."
+            )
+        if origin and origin.digest == digest_of(data):
+            choices = origin.choices
     code_page = origin.code_page if origin else None
-    return read_table(data, Path(given).name, choices, TableLimits(), progress, code_page)
+    return open_data(data, name_of(given), choices, TableLimits(), progress, code_page)
 
 
 def _known_encoding(dataset: Dataset) -> Encoding | None:
-    return dataset.known_encoding if isinstance(dataset, OwnData) else None
+    return dataset.known_encoding if isinstance(dataset, OwnData | Pictures) else None
 
 
 def _raw_width(dataset: Dataset) -> int:
@@ -147,8 +155,57 @@ def _in_order(dataset: Dataset, given: Any) -> Any:
     return np.array([given[names[at]] for at in places]).T
 
 
+def _picture_inputs(dataset: Pictures, given: Any) -> Floats | None:
+    """For images: a file, a folder, one of Pillow's, or a list of those. None for anything else."""
+    from playground.data.pictures.images import greys_of, inputs_for
+    from playground.data.tables.opening import pictures_to_answer
+
+    if hasattr(given, "getbands"):
+        greys = greys_of(given.copy(), dataset.format.side).reshape(1, -1)
+        inputs, notes = inputs_for(greys, dataset.format)
+    elif _is_path(given):
+        data, name = file_or_folder(given), name_of(given)
+        if not (found := pictures_to_answer(dataset.encoding, data, name, TableLimits(), _ignore)):
+            return None
+        _, inputs, notes = found
+    elif isinstance(given, list | tuple) and given and all(map(_is_image, given)):
+        return np.vstack([inputs_of(dataset, each) for each in given])
+    else:
+        return None
+    for note in notes:
+        _log.warning("%s", note)
+    return inputs
+
+
+def _is_image(given: object) -> bool:
+    return (
+        isinstance(given, os.PathLike)
+        or hasattr(given, "getbands")
+        or (
+            isinstance(given, str) and os.path.exists(given)  # noqa: PTH110 (It may be any text.)
+        )
+    )
+
+
+def _ignore(_fraction: float) -> None:
+    pass
+
+
+def _as_rows(dataset: Dataset, given: Any) -> Any:
+    """Pictures may come as squares of numbers, and not only as rows."""
+    picture = dataset.encoding.picture if dataset.picture_side else None
+    if picture and isinstance(given, np.ndarray) and given.ndim > 1:
+        for side in picture.side, picture.table_side:
+            if given.shape[-2:] == (side, side):
+                return given.reshape(-1, side * side)
+    return given
+
+
 def inputs_of(dataset: Dataset, given: Any) -> Floats:
     """The network's own inputs for these raw rows."""
+    if isinstance(dataset, Pictures) and (found := _picture_inputs(dataset, given)) is not None:
+        return found
+    given = _as_rows(dataset, given)
     if not (dataset.origin or _is_path(given)):
         affine = dataset.scaling.inputs
         dtype = np.float32 if affine.is_plain else float
@@ -173,7 +230,8 @@ def _own_table(origin: Origin | None, folder: Path) -> Path:
     if not (origin and origin.name):
         raise InputError("This network has no rows to train on. Give it some.")
     for path in (each / Path(origin.name).name for each in (folder, Path())):
-        if path.is_file() and digest_of_file(path) == origin.digest:
+        # A folder may have changed, but its test pictures are known again one by one.
+        if digest_of_file(path) == origin.digest if path.is_file() else path.is_dir():
             return path
     raise InputError(
         f"This network was saved without its rows, and {origin.name!r} is not beside it unchanged. "
@@ -217,6 +275,11 @@ def rows_of(
 
     The rows of arrays are raw, whatever scaling their encoding has.
     """
+    if run.settings.redraw:
+        if not (X is y is None and run.own_data):
+            raise InputError("This network redraws the pictures that it has, and takes no others.")
+        dataset, output = run.own_data, run.own_data.task.usual_output
+    X = _as_rows(dataset, X)
     if y is not None and not dataset.origin:
         return _of_arrays(dataset, X, y, output, float if run.scales_arrays else np.float32), []
     if not (X is None or dataset.origin or _is_path(X)):

@@ -32,6 +32,10 @@ import { mount as lesson } from "panels/lessons/lesson";
 import { mount as pointer } from "panels/lessons/pointer";
 import { mount as writer } from "panels/lessons/writer";
 import { mount as notice } from "panels/notice";
+import { mount as gallery } from "panels/pictures/gallery";
+import { mount as pictureOptions } from "panels/pictures/options";
+import { mount as pad } from "panels/pictures/pad";
+import { mount as plane } from "panels/pictures/plane";
 import { mount as classes } from "panels/results/classes";
 import { mount as confusion } from "panels/results/confusion";
 import { mount as figures } from "panels/results/figures";
@@ -51,6 +55,7 @@ import { connect } from "sources/live";
 const wholePage = { settings, probe, hiding, guidance, help, screen };
 const diagram = { transport, undo, figures, network, marks, layers, features, callouts };
 const results = { surface, table, rows, scores, confusion, classes, fit, importance, predict };
+const pictures = { pad, gallery, plane, "picture-options": pictureOptions };
 const studies = { tabs, curve, steps, starts, space, landscape, comparison, compare };
 const teaching = { lesson, pointer, handIn, gradebook, writer };
 const floating = {
@@ -64,7 +69,15 @@ const floating = {
   upload,
   notice,
 };
-const panels = { ...wholePage, ...diagram, ...results, ...studies, ...teaching, ...floating };
+const panels = {
+  ...wholePage,
+  ...diagram,
+  ...results,
+  ...pictures,
+  ...studies,
+  ...teaching,
+  ...floating,
+};
 
 /**
  * @param {import("sources/live").OpenChannel} openChannel

@@ -6,6 +6,7 @@ import { startPage } from "page";
 import { mount as curve } from "panels/analysis/curve";
 import { mount as marks } from "panels/diagram/marks";
 import { mount as network } from "panels/diagram/network";
+import { mount as gallery } from "panels/pictures/gallery";
 import { mount as player } from "panels/player";
 import { mount as classes } from "panels/results/classes";
 import { mount as confusion } from "panels/results/confusion";
@@ -29,7 +30,7 @@ if (note) setMarkdown(note, JSON.parse(String(note.getAttribute("data-note"))));
 const [plotly, frames] = await Promise.all(["plotly", "frames"].map(unpack));
 document.head.appendChild(document.createElement("script")).text = new TextDecoder().decode(plotly);
 const ends = JSON.parse(String(document.body.dataset.ends));
-const results = { surface, table, scores, confusion, classes, fit, importance };
+const results = { surface, table, scores, confusion, classes, fit, importance, gallery };
 startPage((store) => replay(store, frames, ends), {
   player,
   figures,

@@ -1,4 +1,4 @@
-"""Diagnosis for one's own data, which has noise and so is seldom learned outright.
+"""Diagnosis for real data, such as one's own, which has noise and so is seldom learned outright.
 
 Overfitting and a class that is never answered show in the scores. A poor fit may be only noise, so
 it counts as a fault only if a larger network, or each row's nearest neighbours, do clearly better
@@ -22,6 +22,7 @@ from playground.nn.compiled.kernels import Rows
 _AS_CONSTANT = 0.98
 """A loss that is at least this fraction of a constant answer's is no better than that."""
 _GOOD_FIT, _CLEAR_GAIN, _WIDE_GAP = 0.05, 0.6, 0.3
+_POOR_READING, _POOR_REDRAWING = 0.3, 0.9
 _LARGE, _TINY = 4, 0.02
 
 _SOUND: Values = {
@@ -46,6 +47,7 @@ def unscaled(run: Run) -> str:
     dataset = run.dataset
     if not (
         run.own_data
+        and not dataset.picture_side
         and dataset.encoding.is_of_arrays
         and dataset.scaling.is_plain
         and dataset.has_rows
@@ -119,6 +121,12 @@ def _hypotheses(run: Run) -> Iterator[tuple[Suspect, str, Values]]:
     settings, rate = run.settings, run.settings.learning_rate
     sentence = f"It has not finished learning: {run.epoch:,} epochs are too few for this data."
     yield Suspect("epochs", sentence, control="stop"), "Restart and train for longer", {}
+    if run.hyper.variation > 1:
+        sentence = (
+            "The variation is too strong: it changes the pictures until they are hard to read."
+        )
+        suspect = Suspect("variation", sentence, control="variation")
+        yield suspect, "Restart with less variation", {"variation": 1}
     if settings.l1 or settings.l2 or settings.dropout:
         name = "dropout" if settings.dropout else "l1" if settings.l1 else "l2"
         what = "dropout" if settings.dropout else "penalty"
@@ -162,12 +170,15 @@ def _overfitting(run: Run, test_error: float) -> Job[Diagnosis]:
         f"than the test rows, with {test:.2g}."
     )
     suspect, folds = Suspect("overfitting", sentence, control="l2"), folds_of(run.dataset)
-    for l2 in 0.01, 0.1:
-        if l2 > run.settings.l2:
-            trial = yield from try_settings(folds, _present_values(run) | {"l2": l2}, {})
-            if trial.error < 0.85 * test_error:
-                values = {"l2": l2, "stop": trial.epochs}
-                return Diagnosis(suspect, _restart(run, f"Restart with an L2 of {l2:g}", values))
+    cures: dict[str, Values] = {}
+    if run.dataset.picture_side and run.settings.variation < 1:
+        cures["some variation"] = {"variation": 1}
+    cures |= {f"an L2 of {l2:g}": {"l2": l2} for l2 in (0.01, 0.1) if l2 > run.settings.l2}
+    for cure, values in cures.items():
+        trial = yield from try_settings(folds, _present_values(run) | values, {})
+        if trial.error < 0.85 * test_error:
+            remedy = _restart(run, f"Restart with {cure}", values | {"stop": trial.epochs})
+            return Diagnosis(suspect._replace(control=next(iter(values))), remedy)
     return Diagnosis(suspect, None)
 
 
@@ -197,7 +208,11 @@ def check_up(run: Run) -> Job[Diagnosis | None]:
     # On a few test rows, a gap can come of one or two unlucky ones.
     if tested and tested[0] - error > max(_WIDE_GAP, 2 / np.sqrt(len(dataset.scored[1].inputs))):
         return (yield from _overfitting(run, tested[0]))
-    if error > _GOOD_FIT and (found := (yield from _underfitting(run, error))):
+    # Redrawing is meant to lose something, and pictures that vary are never fitted exactly.
+    poor = _POOR_REDRAWING if run.settings.redraw else _POOR_READING
+    if error > (poor if dataset.picture_side else _GOOD_FIT) and (
+        found := (yield from _underfitting(run, error))
+    ):
         return found
     if [error, *tested][-1] < 0.95:
         return None

@@ -3,7 +3,7 @@
 If a run is doing poorly, a copy trains on unchanged: if that gets there, all is well. Otherwise a
 copy starts again with settings that do learn the data. The run's own settings are then put back one
 by one, as long as it still learns. Those that cannot go back are the cause, and the last trial that
-worked is the remedy. One's own data goes to `checkup.py` instead.
+worked is the remedy. Real data, such as one's own or pictures, goes to `checkup.py` instead.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,6 @@ from playground.analysis.standard import (
     usual_settings,
 )
 from playground.data.dataset import TruthTable
-from playground.data.own import OwnData
 from playground.experiment.data_settings import MAX_SEED
 from playground.experiment.presets import usual_rate
 from playground.experiment.run import Run
@@ -217,7 +216,7 @@ def _divergence_on_own_data(run: Run) -> Job[Diagnosis | None]:
 def diagnose(run: Run, findings: Findings) -> Job[Diagnosis | None]:
     """A job that works on copies, so the run itself may go on meanwhile."""
     run = Run(run.state)
-    if isinstance(run.dataset, OwnData):
+    if run.dataset.is_real:
         is_diverged = run.status.halt == "diverged"
         return (yield from (_divergence_on_own_data if is_diverged else check_up)(run))
     if found := causes.contradiction(run):

@@ -86,7 +86,7 @@ def suggestion_text(run: Run) -> str:
     if not dataset.scaling.is_plain:
         label = OPTIMIZERS[settings.optimizer].label
         return f"The data is scaled for training, with {label} at {settings.learning_rate:g}."
-    suggested = dataset.origin.suggested if dataset.origin else {}
+    suggested = dataset.origin.suggested if dataset.origin and not dataset.picture_side else {}
     count, size = len(settings.hidden), max(settings.hidden, default=0)
     phrases = {
         "hidden": f"{'two layers' if count == 2 else 'a layer'} of {size} units",
@@ -122,6 +122,8 @@ def results(run: Run, *, whole: bool = False) -> list[Result]:
 
 def importance(run: Run) -> Job[dict[str, float]]:
     """Each column's fraction of the rise in loss when it is shuffled, the greatest first."""
+    if run.dataset.picture_side:  # No one pixel matters much.
+        return {}
     model, hyper, encoding = run.model.copy(), run.hyper, run.dataset.encoding
     model.switch_off(run.off)
     affordable = _IMPORTANCE_WORK // (model.work_per_row * len(encoding.inputs))

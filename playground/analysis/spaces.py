@@ -4,6 +4,7 @@ import numpy as np
 
 from playground import frames
 from playground.analysis import JOB_SLICE_WORK, Job
+from playground.data.pictures.dataset import Pictures
 from playground.data.tasks import MULTICLASS
 from playground.experiment.checkpoints import CheckpointLog
 from playground.experiment.run import Run
@@ -12,13 +13,15 @@ from playground.nn.compiled.memory import Floats
 from playground.pca import principal_axes
 
 LANDSCAPE_SIDE = 29
-_MOST_ROWS = 300
+MOST_PLACED = 300
 _MOST_PATH_POINTS = 64
 
 
 def _key(run: Run) -> list[str]:
     dataset, output = run.dataset, run.model.output
     names = dataset.plot.output_names
+    if isinstance(dataset, Pictures):
+        return list(dataset.classes)
     if not dataset.task.has_classes:
         return ["low target", "high target"]
     if dataset.origin and len(dataset.encoding.targets) == 1:
@@ -35,7 +38,7 @@ def hidden_space(run: Run, lines: Floats, layer: int, units: tuple[int, ...]) ->
     Two `units` give the axes. With one, the axes are the main components; with none, the first is
     the direction in which a move changes the next layer's sums the most.
     """
-    inputs, targets = (each[:_MOST_ROWS] for each in run.dataset.train)
+    inputs, targets = (each[:MOST_PLACED] for each in run.dataset.train)
     seen = np.nan_to_num(run.model.trace(np.vstack([inputs, lines]))[layer]).clip(-1e9, 1e9)
     if len(units) == 2 and max(units) < seen.shape[1]:
         flat, caption = (
@@ -65,6 +68,8 @@ def hidden_space(run: Run, lines: Floats, layer: int, units: tuple[int, ...]) ->
         targets if task.has_classes else targets - targets.mean(), run.model.output
     )
     labels = labels if labels.ndim == 1 else labels[:, -1]
+    if isinstance(run.dataset, Pictures):
+        labels = run.dataset.labels[:MOST_PLACED]
     return {
         "points": flat[: len(inputs)],
         "grid": flat[len(inputs) :],

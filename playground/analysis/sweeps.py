@@ -63,7 +63,7 @@ class Sweep:
             ]
         self._goal, self._verb = RunStatus().limits(goal, 0, dataset)[1], "learned"
         self._meaning = _meaning(goal, run)
-        if run.own_data and run.trainer.started:
+        if dataset.is_real and run.trainer.started:
             self._meaning = ""
             # Real data is seldom learned outright, so the starts race to the loss on screen.
             self._goal = NO_GOAL._replace(loss=1.05 * run.metrics()[0].loss)

@@ -12,6 +12,7 @@ import numpy as np
 from playground.analysis import Job
 from playground.data.dataset import Dataset
 from playground.data.own import ArrayData
+from playground.data.pictures.dataset import Pictures
 from playground.data.tables.split import FEWEST_TO_HOLD_BACK, keys_of_rows
 from playground.data.tasks import REGRESSION, Task
 from playground.experiment import assembly
@@ -47,23 +48,24 @@ def folds_of(dataset: Dataset, *, every: bool = False) -> list[Dataset]:
 
     Many rows need only one fold, unless `every` row is to be scored, as a rare class needs.
     """
+
+    def fold(train: Rows, test: Rows) -> Dataset:
+        if isinstance(dataset, Pictures):
+            return Pictures(train, dataset.task, test, known_encoding=dataset.encoding)
+        return ArrayData(train, dataset.task, test)
+
     inputs, targets = dataset.train
     most = min(_MOST_ROWS, max(1000, _MOST_CELLS // inputs.shape[1]))
     inputs, targets = inputs[:most], targets[:most]
     _, firsts, groups = np.unique(keys_of_rows(list(inputs.T.astype(float))), True, True)
     # A table too small for a test has no rows to spare, so a trial is judged by how well it fits.
     if len(firsts) < (_FEWEST_TO_SPARE if dataset.test else FEWEST_TO_HOLD_BACK):
-        return [ArrayData(Rows(inputs, targets), dataset.task, Rows(inputs, targets))]
+        return [fold(Rows(inputs, targets), Rows(inputs, targets))]
     answers = targets[firsts] @ np.arange(1, targets.shape[1] + 1)
     places = np.lexsort((firsts, answers)).argsort()[groups] % _FOLDS
     count = _FOLDS if every else int(np.clip(2500 // len(inputs), 1, _FOLDS))
-    parts = [
-        (places != (fold + 2) % _FOLDS, places == (fold + 2) % _FOLDS) for fold in range(count)
-    ]
-    return [
-        ArrayData(Rows(inputs[a], targets[a]), dataset.task, Rows(inputs[b], targets[b]))
-        for a, b in parts
-    ]
+    parts = [(places != (at + 2) % _FOLDS, places == (at + 2) % _FOLDS) for at in range(count)]
+    return [fold(Rows(inputs[a], targets[a]), Rows(inputs[b], targets[b])) for a, b in parts]
 
 
 def epoch_work(model: Model, settings: Settings, rows: int) -> int:

@@ -21,6 +21,7 @@ from playground.analysis.trials import (
     folds_of,
     try_settings,
 )
+from playground.data.builtin import pictures
 from playground.data.dataset import Dataset
 from playground.data.own import OwnData
 from playground.data.tables.choices import Progress
@@ -30,6 +31,7 @@ from playground.experiment.settings import Settings
 
 _FINAL_WORK, _FINAL_WORK_PER_ROW = 4_000_000_000, 100_000
 _LONG_LOOK = 60
+_PICTURES_TO_SEE = 240_000
 _RARE_SHARE, _ACCURACY_TO_SPARE = 0.2, 0.02
 
 
@@ -115,6 +117,18 @@ def suggest(dataset: Dataset, chosen: Mapping[str, Any], progress: Progress) -> 
     return free | {"stop": max(FEWEST_EPOCHS, min(epochs, MOST_EPOCHS, affordable))}
 
 
+def _for_pictures(dataset: Dataset, chosen: Mapping[str, Any]) -> Values:
+    """Trials on so many inputs would take longer than training, and pictures are much alike."""
+    rows = len(dataset.train.inputs)
+    values = pictures.USUAL | {"batch_size": 50 if rows > 1000 else 10}
+    if chosen.get("optimizer", "adam") == "adam":
+        values["learning_rate"] = pictures.ADAM_RATE
+    if has_rare_class(dataset):
+        values["balance"] = 0.5
+    free = {name: value for name, value in values.items() if name not in chosen}
+    return free | {"stop": int(np.clip(_PICTURES_TO_SEE // rows, FEWEST_EPOCHS, 300))}
+
+
 def tuned(
     dataset: OwnData, chosen: Mapping[str, Any], progress: Progress = lambda _: None
 ) -> OwnData:
@@ -122,5 +136,9 @@ def tuned(
     if not dataset.origin:
         return dataset
     assembly.check(table_settings({}, chosen), dataset)
-    origin = dataset.origin.model_copy(update={"suggested": suggest(dataset, chosen, progress)})
+    if dataset.picture_side:
+        suggested = _for_pictures(dataset, chosen)
+    else:
+        suggested = suggest(dataset, chosen, progress)
+    origin = dataset.origin.model_copy(update={"suggested": suggested})
     return replace(dataset, known_encoding=dataset.encoding.changed(origin=origin))

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from playground.cli.flags import (
     Parser,
+    fetch_parser,
     mark_parser,
     predict_parser,
     site_parser,
@@ -34,10 +35,13 @@ def _parser() -> Parser:
     parser = Parser(
         prog="playground",
         description="Serve the neural-network playground, and open its page.",
-        epilog="With no server: playground train, predict, mark and site. Each has its own --help.",
+        epilog="See also: playground train, predict, fetch, mark and site. Each has a --help.",
     )
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a table or a saved network to open"
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a table, a folder or zip file of images, or a saved network to open",
     )
     parser.add_argument(
         "--host",
@@ -83,6 +87,15 @@ def _parser() -> Parser:
     return parser
 
 
+def _file_for_page(path: str) -> tuple[str, bytes]:
+    from playground.data.pictures.folders import packed
+    from playground.data.tables.choices import TableLimits
+    from playground.formats.files import file_or_folder, name_of
+
+    given = file_or_folder(path)
+    return name_of(path), given if isinstance(given, bytes) else packed(given, TableLimits())
+
+
 def _serve(options: argparse.Namespace, tunnel: Tunnel | None) -> None:
     hosting = Hosting(
         options.host,
@@ -102,10 +115,9 @@ def _serve(options: argparse.Namespace, tunnel: Tunnel | None) -> None:
     if options.file and hosting.production:
         raise InputError("--production opens no page, so it takes no file.")
 
-    from playground.formats.files import read_file
     from playground.server.listener import Listener
 
-    file = options.file and (Path(options.file).name, read_file(options.file))
+    file = options.file and _file_for_page(options.file)
     # A tunnel or proxy points at one port, so then it must not move.
     may_move = options.port is None and not (hosting.production or hosting.public_url)
     port = DEFAULT_PORT if options.port is None else options.port
@@ -168,6 +180,7 @@ def _run(arguments: list[str]) -> int:
     parsers = {
         "train": train_parser,
         "predict": predict_parser,
+        "fetch": fetch_parser,
         "mark": mark_parser,
         "site": site_parser,
     }
@@ -178,6 +191,12 @@ def _run(arguments: list[str]) -> int:
 
     if arguments[0] == "site":
         return _write_site(options)
+    if arguments[0] == "fetch":
+        from playground.data.pictures.downloads import fetch
+
+        print(f"The pictures are in {fetch(options.name, options.mirror)}.")
+        print(f"Choose them under More data, or open #data={options.name}.")
+        return 0
     if arguments[0] == "mark":
         from playground.cli.marking import mark
 

@@ -19,12 +19,29 @@ from playground.errors import InputError, LearningWarning
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.formats.exports import EXPORTS, SAVED
-from playground.formats.files import check_writable, digest_of_file, read_file, write_file
+from playground.formats.files import (
+    check_writable,
+    digest_of_file,
+    file_or_folder,
+    name_of,
+    read_file,
+    write_file,
+)
 from playground.formats.snapshot import is_snapshot, restore
 from playground.network import Network
 from playground.views.verdict import loss_text
 
-_FIRST_TIME_ONLY = ("target", "task", "seed", "ignore", "numbers", "categories", "missing", "split")
+_FIRST_TIME_ONLY = (
+    "target",
+    "task",
+    "seed",
+    "ignore",
+    "numbers",
+    "categories",
+    "missing",
+    "split",
+    "pictures",
+)
 _FLAGS = {name: setting.key for name, setting in Settings.declared().items()}
 _PREDICTIONS = "predictions"
 _SECONDS_PER_STEP = 0.1
@@ -127,7 +144,8 @@ def predict(options: Namespace) -> int:
         _check_not_read(options.out, options, run)
     try:
         progress = partial(show_progress, "Predicting")
-        text, notes = predictions(run, read_file(options.file), choices, TableLimits(), progress)
+        given, name = file_or_folder(options.file), name_of(options.file)
+        text, notes = predictions(run, given, choices, TableLimits(), progress, name)
     finally:
         clear_progress()
     for note in notes:

@@ -4,7 +4,17 @@ import argparse
 from collections.abc import Callable
 from typing import NoReturn
 
-LEARNING = ("activation", "rate", "batch", "optimizer", "l1", "l2", "dropout", "balance")
+LEARNING = (
+    "activation",
+    "rate",
+    "batch",
+    "optimizer",
+    "l1",
+    "l2",
+    "dropout",
+    "balance",
+    "variation",
+)
 """The settings that have flags, by their keys in an address."""
 READING = ("sheet", "encoding", "separator", "decimal", "dates", "header")
 
@@ -41,10 +51,16 @@ def _add_reading(parser: Parser) -> None:
 
 
 def train_parser() -> Parser:
-    parser = Parser(prog="playground train", description="Train on a table, and report the result.")
+    parser = Parser(
+        prog="playground train",
+        description="Train on a table or on pictures, and report the result.",
+    )
     add = parser.add_argument
     add(
-        "file", metavar="FILE", help="a table, such as a CSV file; or a saved network to go on with"
+        "file",
+        metavar="FILE",
+        help="a table, such as a CSV file; a folder or zip file of images, with a folder for each "
+        "class; or a saved network to go on with",
     )
     add(
         "--target",
@@ -83,6 +99,11 @@ def train_parser() -> Parser:
     columns.add_argument(
         "--missing", metavar="N", nargs="*", help="numbers that mark a gap, or none"
     )
+    columns.add_argument(
+        "--pictures",
+        action=argparse.BooleanOptionalAction,
+        help="whether the columns are the pixels of a square picture (default: by their looks)",
+    )
     columns.add_argument("--split", metavar="PERCENT", help="the rows for training (default: 75)")
     _add_reading(parser)
     learning = parser.add_argument_group("learning (as in the page's address)")
@@ -94,10 +115,25 @@ def train_parser() -> Parser:
 def predict_parser() -> Parser:
     parser = Parser(prog="playground predict", description="Add a network's answers to a table.")
     parser.add_argument("network", metavar="NETWORK", help="a saved network")
-    parser.add_argument("file", metavar="FILE", help="a table with the network's input columns")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help="a table with the network's input columns; or an image, or a folder or zip of them",
+    )
     parser.add_argument("--out", metavar="FILE", help="where to write the CSV (default: print it)")
     _add_force(parser)
     _add_reading(parser)
+    return parser
+
+
+def fetch_parser() -> Parser:
+    parser = Parser(
+        prog="playground fetch",
+        description="Download a set of pictures, once. It then appears under More data.",
+    )
+    parser.add_argument("name", choices=("mnist", "fashion"), help="digits, or clothes")
+    text = "another address that has the same four files"
+    parser.add_argument("--mirror", metavar="URL", help=text)
     return parser
 
 

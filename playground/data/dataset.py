@@ -1,6 +1,7 @@
 """A data set: rows to learn from, rows to test on, and how to show them.
 
-Each kind of data is a subclass. The built-in kinds are here, and people's own are in `own.py`.
+Each kind of data is a subclass. Points and truth tables are here, people's own rows are in
+`own.py`, and pictures are in `pictures/dataset.py`.
 """
 
 import sys
@@ -64,6 +65,8 @@ class Dataset(ABC):
     most_scored: ClassVar[int] = sys.maxsize
     """The most training rows, and test rows, on which the loss is taken after each epoch."""
     row_noun: ClassVar[str] = "rows"
+    is_real: ClassVar[bool] = False
+    """It comes from the world and not from a formula, so it is seldom learned outright."""
 
     @property
     @abstractmethod
@@ -73,6 +76,11 @@ class Dataset(ABC):
     def has_surface(self) -> bool:
         """Whether a map of the answers over two inputs says anything."""
         return True
+
+    @property
+    def picture_side(self) -> int:
+        """If each row is a square picture, how many pixels wide that is."""
+        return 0
 
     @property
     def can_validate(self) -> bool:
@@ -145,6 +153,11 @@ class Dataset(ABC):
     @property
     def row_bytes(self) -> int:
         """Built-in rows are shared and can be made again, so they count for nothing."""
+        return 0
+
+    @property
+    def copied_bytes(self) -> int:
+        """What it takes because a setting has added to the rows, which then cannot be shared."""
         return 0
 
     @property

@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from playground.data.pictures.format import PictureFormat
 from playground.data.scaling import Affine, Scaling
 from playground.data.tables.choices import Choices, DecimalMark
 from playground.data.tasks import BINARY, MULTICLASS, REGRESSION, StoredTask, Task
@@ -135,6 +136,8 @@ class Encoding(_Frozen):
     """Its scales are only a help to training: weights and losses are given in raw units."""
     is_named: bool = False
     """Its arrays came as a data frame or a file, so their names are not made up."""
+    picture: PictureFormat | None = None
+    """If the inputs are pixels, row by row."""
 
     @classmethod
     def plain(cls, names: Sequence[str], outputs: int, task: Task) -> Self:
@@ -161,6 +164,11 @@ class Encoding(_Frozen):
             self.task is MULTICLASS and not is_single
         ):
             raise ValueError("The targets do not suit the task.")
+        pixels = [each for each in self.inputs if isinstance(each, Numbers) and not each.cycles]
+        if self.picture and not (
+            is_single and len(pixels) == len(self.inputs) == self.picture.side**2
+        ):
+            raise ValueError("The columns are not a picture and its class.")
         return self
 
     @cached_property
@@ -182,6 +190,8 @@ class Encoding(_Frozen):
 
     @property
     def target_name(self) -> str:
+        if self.targets is self.inputs:
+            return "each picture"
         return ", ".join(each.name for each in self.targets)
 
     @property

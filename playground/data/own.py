@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from playground.data.dataset import TEST, TRAIN, Dataset, Plot
 from playground.data.encoding import Encoding, Numbers, Origin
+from playground.data.pictures.dataset import Pictures
 from playground.data.scaling import FEW_ROWS, PLAIN, Scaling, blurred, bounds_of, is_far
 from playground.nn.compiled.kernels import Rows
 from playground.nn.compiled.memory import Floats
@@ -29,6 +30,8 @@ class OwnData(Dataset):
     """If either of these is not given, it is worked out when it is first needed."""
     is_embedded: bool = False
     """Its rows came inside a snapshot, so there is no file to get them from again."""
+
+    is_real = True
 
     @cached_property
     def encoding(self) -> Encoding:
@@ -105,12 +108,27 @@ class TableData(OwnData):
         return self.encoding.origin
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OwnPictures(Pictures, TableData):
+    @cached_property
+    def plane(self) -> Floats:
+        """They have no maps. The middle of a plane would be their average, which is private."""
+        return np.zeros((3, self.widths[0]), np.float32)
+
+    @property
+    def row_bytes(self) -> int:
+        return self.labelled.row_bytes if self.labelled else super().row_bytes
+
+
 def own_dataset(
     encoding: Encoding, train: Rows, test: Rows | None = None, bounds: Floats | None = None
 ) -> OwnData:
-    if bounds is None and len(train.inputs):
+    if encoding.picture:  # Any grey may come at any pixel.
+        ends = np.array([[-1], [2]], np.float32) + np.float32(encoding.picture.black)
+        bounds = ends.repeat(len(encoding.inputs), axis=1)
+    elif bounds is None and len(train.inputs):
         bounds = bounds_of(train.inputs)
-    kind = TableData if encoding.origin else ArrayData
+    kind = OwnPictures if encoding.picture else TableData if encoding.origin else ArrayData
     test = test if test and len(test.inputs) else None
     return kind(train, encoding.task, test, bounds=bounds, known_encoding=encoding)
 

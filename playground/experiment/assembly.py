@@ -6,6 +6,7 @@ from playground.data.builtin import catalogue
 from playground.data.builtin.recipe import Recipe
 from playground.data.dataset import Dataset
 from playground.data.own import OwnData
+from playground.data.pictures.dataset import Pictures
 from playground.data.tasks import MULTICLASS, Task
 from playground.errors import InputError, refusal
 from playground.experiment.settings import Settings
@@ -23,7 +24,12 @@ _DEFAULTS = Settings()
 
 def dataset_of(settings: Settings, own: OwnData | None) -> Dataset:
     dataset = _whole_dataset(settings, own)
-    return dataset.validated if settings.stop == "best" and dataset.can_validate else dataset
+    if settings.stop == "best" and dataset.can_validate:
+        dataset = dataset.validated
+    if isinstance(dataset, Pictures):
+        dataset = dataset if dataset.drawn else dataset.with_examples(settings.examples)
+        return dataset.redrawn if settings.redraw else dataset
+    return dataset
 
 
 def _whole_dataset(settings: Settings, own: OwnData | None) -> Dataset:
@@ -77,14 +83,17 @@ def conflicts(settings: Settings, task: Task) -> dict[str, InputError]:
 
 def outputs_for(dataset: Dataset) -> tuple[str, ...]:
     """A table's classes are 0 and 1, and its quantities have no bounds."""
-    return dataset.task.table_outputs if dataset.origin else OUTPUTS
+    return dataset.task.table_outputs if dataset.origin or dataset.picture_side else OUTPUTS
 
 
 def check(settings: Settings, dataset: Dataset) -> None:
     if errors := list(conflicts(settings, dataset.task).values()):
         raise errors[0]
     if output_of(settings, dataset.task) not in outputs_for(dataset):
-        raise refusal("output", settings.output, f"{dataset.task.usual_output} for this table")
+        what = "pictures" if dataset.picture_side else "this table"
+        raise refusal("output", settings.output, f"{dataset.task.usual_output} for {what}")
+    if settings.redraw and not dataset.picture_side:
+        raise InputError("Only pictures can be redrawn. Choose some, such as data=handwriting.")
 
 
 def sizes_of(settings: Settings, dataset: Dataset) -> tuple[int, ...]:
@@ -136,6 +145,8 @@ def hyperparameters_of(settings: Settings, dataset: Dataset) -> Hyperparameters:
         l1=float(settings.l1),
         l2=float(settings.l2),
         dropout=float(settings.dropout),
+        variation=float(settings.variation if dataset.picture_side else 0),
+        picture_side=dataset.picture_side,
         class_weights=weights,
         loss_scales=scales,
     )

@@ -10,7 +10,6 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from playground.data.builtin import editable, typed
 from playground.data.matrices import read_matrix, read_numbers
 from playground.errors import InputError, check_index, refusal
 from playground.experiment import assembly
@@ -122,10 +121,10 @@ class Set(Command):
     """By their Python names."""
 
     def apply(self, run: Run) -> Effect:
-        return _set(run, self.values)
+        return set_values(run, self.values)
 
 
-def _set(run: Run, values: Mapping[str, Any], label: str = "") -> Effect:
+def set_values(run: Run, values: Mapping[str, Any], label: str = "") -> Effect:
     old, status = run.settings, run.status
     new, chosen = with_values(old, values, run.chosen, run.dataset, by_key=True)
     if not (changed := new.differences(old)):
@@ -155,7 +154,7 @@ class Restart(Command):
     values: dict[str, Any]
 
     def apply(self, run: Run) -> Effect:
-        _set(run, self.values)
+        set_values(run, self.values)
         run.restart(run.settings, run.chosen, playing=True, typed=True)
         return Effect("the remedy", trains=True)
 
@@ -164,7 +163,7 @@ class Reseed(Command):
     type: Literal["reseed"] = "reseed"
 
     def apply(self, run: Run) -> Effect:
-        return _set(run, {"seed": (run.settings.seed + 1) % (MAX_SEED + 1)}, "the new seed")
+        return set_values(run, {"seed": (run.settings.seed + 1) % (MAX_SEED + 1)}, "the new seed")
 
 
 class Resample(Command):
@@ -172,7 +171,7 @@ class Resample(Command):
 
     def apply(self, run: Run) -> Effect:
         seed = (run.settings.data_seed + 1) % (MAX_SEED + 1)
-        return _set(run, {"data_seed": seed}, "the new sample")
+        return set_values(run, {"data_seed": seed}, "the new sample")
 
 
 class _Reshape(Command):
@@ -356,63 +355,6 @@ class Switch(Command):
         return Effect("the switch of a unit", "switch")
 
 
-def _check_data(run: Run, needed: str, command: str) -> None:
-    if run.settings.data != needed:
-        raise InputError(f"Only data={needed} can be changed by {command}.")
-
-
-class Toggle(Command):
-    """Flip a target in one's own truth table or, with no `output`, whether the row is known."""
-
-    type: Literal["toggle"] = "toggle"
-    row: int
-    output: int | None = None
-
-    def apply(self, run: Run) -> Effect:
-        _check_data(run, "table", self.type)
-        table = editable.with_target(run.settings.table, self.row, self.output)
-        return _set(run, {"table": table})
-
-
-class ShapeTable(Command):
-    type: Literal["shape-table"] = "shape-table"
-    inputs: int
-    outputs: int
-
-    def apply(self, run: Run) -> Effect:
-        _check_data(run, "table", self.type)
-        table = editable.with_shape(run.settings.table, self.inputs, self.outputs)
-        return _set(run, {"table": table})
-
-
-class TypeRows(Command):
-    """As setting `rows`, but a mistake is reported by its row."""
-
-    type: Literal["type-rows"] = "type-rows"
-    text: str
-
-    def apply(self, run: Run) -> Effect:
-        _check_data(run, "rows", self.type)
-        typed.check_commas(self.text)
-        return _set(run, {"rows": typed.tidy_rows(self.text)})
-
-
-class Draw(Command):
-    """Add a point to one's own drawing or, with no `label`, erase those near it."""
-
-    type: Literal["draw"] = "draw"
-    x: float
-    y: float
-    label: int | None = None
-    continues: bool = False
-    """It is a later point of one stroke."""
-
-    def apply(self, run: Run) -> Effect:
-        _check_data(run, "draw", self.type)
-        points = editable.with_point(run.settings.points, self.x, self.y, self.label)
-        return _set(run, {"points": points}, "the stroke")._replace(continues=self.continues)
-
-
 AnyCommand = (
     Play
     | Pause
@@ -429,8 +371,4 @@ AnyCommand = (
     | Write
     | Paste
     | Switch
-    | Toggle
-    | ShapeTable
-    | TypeRows
-    | Draw
 )

@@ -17,10 +17,9 @@ from playground.experiment.settings import Settings
 from playground.experiment.state import RunState
 
 MOST_VALUES = 6
+_NOT_COMPARED = "data", "bits", "table", "points", "rows", "fuzzy", "doodles", "examples", "redraw"
 COMPARABLE = {
-    setting.key: name
-    for name, setting in Settings.declared().items()
-    if name not in ("data", "bits", "table", "points", "rows", "fuzzy")
+    setting.key: name for name, setting in Settings.declared().items() if name not in _NOT_COMPARED
 }
 """The settings' Python names, by their keys in an address."""
 
@@ -72,7 +71,9 @@ def _start(base: Run, name: str, value: Any, admit: Admit) -> Run:
     dataset = assembly.dataset_of(settings, base.own_data)
     if not dataset.has_rows:
         raise InputError("There are no rows to train on.")
-    if name in assembly.unused_settings(settings):
+    if name in assembly.unused_settings(settings) or (
+        name == "variation" and not dataset.picture_side
+    ):
         raise InputError("This data has no such setting.")
     admit(assembly.sizes_of(settings, dataset))
     run = Run(base.state)

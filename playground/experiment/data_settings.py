@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 from playground.data.builtin import editable, typed
 from playground.data.builtin.catalogue import DATA_CHOICES
 from playground.data.features import FEATURES
+from playground.data.pictures import drawings
 from playground.errors import either
 from playground.experiment.declaration import (
     AS_TYPED,
@@ -63,6 +64,18 @@ class DataSettings(Declared):
         AfterValidator(typed.tidy_rows),
         Setting("rows", "Rows", "Each row's inputs and targets.", "rows", limits=typed.ROWS_FORM),
     ] = typed.EXAMPLE
+    doodles: Annotated[
+        str,
+        AfterValidator(drawings.tidy_doodles),
+        Setting(
+            "doodles",
+            "Doodles",
+            "The classes, and what has been drawn of each.",
+            "rows",
+            limits=drawings.FORM,
+            explains=True,
+        ),
+    ] = "sun;house;fish"
     fuzzy: Annotated[
         bool,
         Setting(

@@ -75,7 +75,10 @@ class Setting:
     limits: str | None = None
     """What else is allowed, in words. Without this, only the offers are."""
     place: (
-        Literal["data", "learning", "updates", "model", "regularization", "start", "help"] | None
+        Literal[
+            "data", "pictures", "learning", "updates", "model", "regularization", "start", "help"
+        ]
+        | None
     ) = None
     """The part of the page that gets a standard control for it."""
     typed: bool = True

@@ -120,7 +120,7 @@ class History:
 
     def attach(self, dataset: OwnData) -> None:
         """Give the run the rows that it came without."""
-        is_same_table = dataset.encoding == self.latest.dataset.encoding
+        is_same_table = dataset.encoding == (self.latest.own_data or self.latest.dataset).encoding
         if not is_same_table:
             self._settle()
             self._push("the change of rows", self.latest.state)

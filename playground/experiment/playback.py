@@ -43,6 +43,8 @@ _CONTROLS = [
     "tabs",
     "weights",
     "compare",
+    "pad",
+    "gallery",
 ]
 _KEYS = [setting.key for setting in Settings.declared().values()]
 HIDEABLE = list(dict.fromkeys([*REGIONS, *_CONTROLS, *_KEYS, *FEATURES]))

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, cast
 
 from playground.data.builtin.catalogue import DATA_CHOICES, FILE
+from playground.data.builtin.pictures import FOR_REDRAWING
 from playground.data.dataset import Dataset
 from playground.data.own import OwnData
 from playground.experiment.data_settings import DataSettings
@@ -20,13 +21,14 @@ _KEPT_FOR_NEW_DATA = {*DataSettings.declared(), "seed", "stop"} - {"data", "feat
 
 
 def usual[Group: Declared](group: type[Group], given: Mapping[str, Any]) -> Group:
-    """What goes with the data and the optimiser in `given`, or with their defaults."""
-    return cast(Group, _usual(group, given.get("data", "xor"), given.get("optimizer")))
+    """What goes with the data, the task and the optimiser in `given`, or with their defaults."""
+    data, redraws = given.get("data", "xor"), bool(given.get("redraw"))
+    return cast(Group, _usual(group, data, redraws, given.get("optimizer")))
 
 
 @cache
-def _usual(group: type[Declared], data: str, optimizer: str | None) -> Declared:
-    values = dict(DATA_CHOICES[data].preset)
+def _usual(group: type[Declared], data: str, redraws: bool, optimizer: str | None) -> Declared:
+    values = {**DATA_CHOICES[data].preset, **(FOR_REDRAWING if redraws else {})}
     optimizer = optimizer or values.get("optimizer", "sgd")
     rate = values.get(f"{optimizer}_rate") or OPTIMIZERS[optimizer].usual_rate
     if rate:
@@ -58,7 +60,7 @@ def usual_rate(settings: Settings, dataset: Dataset) -> float:
         for_sgd = 0.5 if dataset.task.has_classes else 0.03
         return OPTIMIZERS[settings.optimizer].usual_rate or for_sgd
     if origin and origin.suggested and settings.optimizer == "adam":
-        return TRIAL_RATE
+        return float(origin.suggested.get("learning_rate", TRIAL_RATE))  # type: ignore[arg-type]
     return usual(Settings, vars(settings)).learning_rate
 
 
@@ -75,6 +77,12 @@ def with_values(
     if new.data != old.data:
         chosen = (chosen & _KEPT_FOR_NEW_DATA) | set(values)
         return with_usual(new, chosen, new.data), chosen
+    if new.redraw != old.redraw:  # The same pictures, but a task that needs another network.
+        chosen = (chosen & {*_KEPT_FOR_NEW_DATA, "examples"}) | set(values)
+        suggested = suggested_for(dataset) if dataset.origin else {}
+        names = suggested.keys() & {"stop"} if new.redraw else suggested.keys()
+        free = {name: suggested[name] for name in names - chosen}
+        return with_usual(new, chosen, new.data).changed(free), chosen
     chosen |= set(values)
     if new.optimizer != old.optimizer and "learning_rate" not in chosen:
         new = new.changed({"learning_rate": usual_rate(new, dataset)})
@@ -100,7 +108,7 @@ def kept_for_next_table(
 ) -> dict[str, Any]:
     """What someone chose for this table, except an output and loss, which suit only its targets."""
     defaults = vars(table_settings(suggested_for(dataset), {}))
-    names = chosen - {"data", "output", "loss"}
+    names = () if settings.redraw else chosen - {"data", "output", "loss", "examples", "redraw"}
     return {
         name: it for name, it in vars(settings).items() if name in names and it != defaults[name]
     }

@@ -40,8 +40,12 @@ def admit_any(_sizes: Sequence[int]) -> None:
     pass
 
 
+def _training_score(run: Run) -> Score:
+    return run.score()
+
+
 def scores(run: Run) -> list[Score]:
-    return [run.score(rows) for rows in run.dataset.scored]
+    return [run.once(_training_score), *map(run.score, run.dataset.scored[1:])]
 
 
 def metrics_of(score: Score, spread: float) -> Metrics:
@@ -220,8 +224,10 @@ class Run:
 
     def training_metrics(self) -> Metrics | None:
         """This costs nothing if an epoch has just scored the rows."""
-        if self._last_loss is None:
+        if not self.dataset.has_rows:
             return next(iter(self.metrics()), None)
+        if self._last_loss is None:
+            return metrics_of(self.once(_training_score), self.dataset.spreads[0])
         count = len(self.dataset.scored[0].inputs)
         return Metrics(count, self._last_loss, self.trainer.right, self.dataset.spreads[0])
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from playground.data.pictures import drawings
 from playground.errors import either
 from playground.experiment.data_settings import SEED_LIMITS, DataSettings, Seed
 from playground.experiment.declaration import AS_TYPED, SPLIT, Setting, as_text, number_menu
@@ -30,6 +31,29 @@ def _activations(value: Any) -> str:
 class Settings(DataSettings):
     """What decides a run's weights, epoch by epoch."""
 
+    examples: Annotated[
+        str,
+        AfterValidator(drawings.tidy_examples),
+        Setting(
+            "examples",
+            "Added examples",
+            "Drawings that are added to the training pictures, under their classes' numbers.",
+            "rows",
+            limits=drawings.FORM,
+            explains=True,
+        ),
+    ] = ""
+    redraw: Annotated[
+        bool,
+        Setting(
+            "redraw",
+            "Redraw",
+            "Teach the network to draw each picture again, after squeezing it through a narrow "
+            "layer. Such a network is called an autoencoder.",
+            "restart",
+            {False: "0", True: "1"},
+        ),
+    ] = False
     hidden: Annotated[
         tuple[Annotated[int, Field(ge=1, le=MAX_UNITS)], ...],
         Field(max_length=MAX_HIDDEN_LAYERS),
@@ -185,6 +209,20 @@ class Settings(DataSettings):
             place="regularization",
         ),
     ] = 0
+    variation: Annotated[
+        float,
+        Field(ge=0, le=3),
+        AS_TYPED,
+        Setting(
+            "variation",
+            "Variation",
+            "Each time a training picture is used, it is slanted, shifted, resized and speckled "
+            "afresh. So the network never runs out of new examples.",
+            offers={0: "None", 0.5: "A little", 1: "Some", 2: "A lot"},
+            limits="a number from 0 to 3",
+            place="pictures",
+        ),
+    ] = 0
     balance: Annotated[
         float,
         Field(ge=0, le=1),
@@ -261,9 +299,14 @@ class Settings(DataSettings):
     def describe(self, name: str) -> str:
         """One setting in a few words, such as "rate 0.1"."""
         key = self.declared()[name].key
-        if name in ("points", "table", "rows"):
+        if name in ("points", "table", "rows", "doodles", "examples"):
             return f"the {key}"
         return f"{key} {as_text(getattr(self, name)) or 'none'}"
+
+    @property
+    def drawn_length(self) -> int:
+        """The characters that drawings take, which is nearly all that the settings do."""
+        return len(self.points) + len(self.doodles) + len(self.examples)
 
     @property
     def activations(self) -> list[str]:

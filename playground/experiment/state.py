@@ -79,4 +79,4 @@ class RunState(NamedTuple):
     def nbytes(self) -> int:
         """About the memory that it takes, apart from any rows."""
         curves = self.curve.nbytes + self.test_curve.nbytes + self.validation_curve.nbytes
-        return self.array_bytes + curves + len(self.settings.points) + _BYTES_BESIDES_ARRAYS
+        return self.array_bytes + curves + self.settings.drawn_length + _BYTES_BESIDES_ARRAYS

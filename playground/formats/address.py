@@ -6,7 +6,8 @@ from urllib.parse import parse_qsl, unquote
 
 from playground.data.builtin.catalogue import DATA_CHOICES, FILE
 from playground.data.own import OwnData
-from playground.data.tasks import Task
+from playground.data.pictures import drawings
+from playground.data.tasks import REGRESSION, Task
 from playground.errors import InputError, either, refusal
 from playground.experiment.assembly import conflicts, dataset_of
 from playground.experiment.declaration import Declared, as_text
@@ -16,7 +17,7 @@ from playground.experiment.settings import Settings
 from playground.experiment.state import RunState
 from playground.formats import tensorflow
 
-MAX_LENGTH = 4000
+MAX_LENGTH = 4000 + 2 * drawings.MAX_TEXT
 
 _GROUPS: tuple[type[Declared], ...] = (Settings, Playback)
 _BY_KEY = {
@@ -69,7 +70,11 @@ def _pairs(fragment: str, problems: list[str]) -> list[tuple[str, str]]:
 
 
 def _task_of(settings: Settings) -> Task:
-    return DATA_CHOICES[FILE].task if settings.data == FILE else dataset_of(settings, None).task
+    if settings.redraw:
+        return REGRESSION
+    builtin = DATA_CHOICES[settings.data]
+    is_made = builtin.kind and settings.data != FILE  # Typed rows have a task of their own.
+    return dataset_of(settings, None).task if is_made else builtin.task
 
 
 def parse_address(fragment: str) -> tuple[Address, list[str]]:

@@ -57,7 +57,7 @@ class _Extras(BaseModel):
 
 
 def _size_of(state: RunState) -> int:
-    return state.array_bytes + len(state.settings.points) + _BYTES_BESIDES_ARRAYS
+    return state.array_bytes + state.settings.drawn_length + _BYTES_BESIDES_ARRAYS
 
 
 def _state_record(checkpoint: Checkpoint) -> bytes:

@@ -47,6 +47,15 @@ def read_file(path: FilePath, most: int | None = None) -> bytes:
         raise InputError(f"Cannot read {str(path)!r}: {error.strerror}.") from None
 
 
+def file_or_folder(path: FilePath) -> bytes | Path:
+    """A file's bytes. A folder is left where it is, since its images are read one at a time."""
+    return place if (place := Path(path).expanduser()).is_dir() else read_file(path)
+
+
+def name_of(path: FilePath) -> str:
+    return Path(os.path.abspath(path)).name  # noqa: PTH100 (A link keeps its own name.)
+
+
 def digest_of_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

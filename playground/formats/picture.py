@@ -8,9 +8,11 @@ from html import escape
 from importlib.resources import files
 from itertools import accumulate
 from math import ceil, isqrt
+from typing import Any
 
 import numpy as np
 import png
+from numpy.typing import NDArray
 
 from playground.assets import style
 from playground.data.dataset import Segments
@@ -19,17 +21,18 @@ from playground.experiment.run import Run
 from playground.formats.source import ExportSource
 from playground.frames import Layout, Shades
 from playground.palette import RING_WIDTHS, STEPS, steps_of, themes
-from playground.views import diagram
+from playground.views import diagram, pictures
 from playground.views.geometry import NAME_PITCH, Unit, layout, text_width
 from playground.views.maps import column_shades, segment_pictures
 from playground.views.verdict import summary
 from playground.views.view import View, check_drawable
 
 _WIDEST_NAME, _MOST_ROWS, _COLUMN_GAP, _BORDER = 260, 128, 190, 44
-_MOST_PIXELS = 2600
+_PICTURES_GAP, _MOST_PIXELS = 280, 2600
 _FONT = "Source Sans Pro"
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 _KEY = "Orange is negative, blue positive. Line: weight. Ring: bias. Square: the unit's output."
+_PICTURES_KEY = "Orange is negative, blue positive. Coloured square: weights. Grey: its favourite."
 
 _PALETTE = themes(style())[0]
 _LINE_COLOURS = [f"#{colour.tobytes().hex()}" for colour in _PALETTE.lines]
@@ -37,10 +40,10 @@ _LINE_COLOURS = [f"#{colour.tobytes().hex()}" for colour in _PALETTE.lines]
 
 def _roomy_layout(run: Run, view: View) -> Layout:
     shape, sizes = diagram.shape(run, view), run.model.sizes
-    rows = min(_MOST_ROWS, max(sizes[0], sizes[-1]))
-    width = max(640, _COLUMN_GAP * len(sizes))
+    rows = min(_MOST_ROWS, max(1, len(shape["inputNames"]), len(shape["outputNames"])))
+    width = max(640, (_PICTURES_GAP if shape["pictureSide"] else _COLUMN_GAP) * len(sizes))
     for names, fraction in (shape["inputNames"], 0.4), (shape["outputNames"], 0.2):
-        name = min(_WIDEST_NAME, max(map(text_width, names))) + 16
+        name = min(_WIDEST_NAME, max(map(text_width, names), default=0)) + 16
         width = max(width, ceil(ceil(len(names) / rows) * name / fraction))
     height = min(600, max(300, 100 * max(sizes)))
     return layout(shape, width, max(height, ceil(rows * NAME_PITCH) + 8), _WIDEST_NAME)
@@ -58,15 +61,38 @@ def _square(unit: Unit, margin: float, colour: str) -> str:
     return f'<rect {place} width="{2 * reach:.1f}" height="{2 * reach:.1f}" fill="{colour}"/>'
 
 
-def _map(unit: Unit, shades: Shades) -> str:
-    side = isqrt(len(shades))
-    file, places = io.BytesIO(), np.rint((shades / 127 + 1) * (len(_PALETTE.maps) // 2))
-    writer = png.Writer(side, side, palette=_PALETTE.maps.tolist())
-    writer.write(file, places.astype(np.uint8).reshape(side, side))
+def _image(unit: Unit, pixels: NDArray[np.uint8], **colours: Any) -> str:
+    side, file = isqrt(pixels.size), io.BytesIO()
+    png.Writer(side, side, **colours).write(file, pixels.reshape(side, side))
     half, data = unit.half - unit.corner / 3, base64.b64encode(file.getvalue()).decode()
     place = f'x="{unit.x - half:.1f}" y="{unit.y - half:.1f}"'
     size = f'width="{2 * half:.1f}" height="{2 * half:.1f}"'
     return f'<image {place} {size} href="data:image/png;base64,{data}"/>'
+
+
+def _map(unit: Unit, shades: Shades) -> str:
+    places = np.rint((shades / 127 + 1) * (len(_PALETTE.maps) // 2)).astype(np.uint8)
+    return _image(unit, places, palette=_PALETTE.maps.tolist())
+
+
+def _ring(unit: Unit, step: int) -> str:
+    ring = _square(unit, unit.ring * RING_WIDTHS[abs(step)], _LINE_COLOURS[step + STEPS])
+    return ring + _square(unit, 0, _PALETTE.tokens["paper"])
+
+
+def _tiles(run: Run, view: View, units: list[Unit]) -> Iterator[str]:
+    """For pictures. `units` start with the pixels, and may end with them too."""
+    tiles, count = pictures.tiles(run, view), run.model.sizes[0]
+    for greys, pixels in (tiles["input"], units[:count]), (tiles.get("output"), units[-count:]):
+        if greys is not None:
+            first, last = pixels[0], pixels[-1]
+            whole = first._replace(x=(first.x + last.x) / 2, y=(first.y + last.y) / 2)
+            yield _image(whole._replace(half=(last.right - last.left) / 2), greys, greyscale=True)
+    shown = [*tiles["weights"], *tiles["pictures"][tiles["chosen"]]]
+    steps = steps_of(np.concatenate(run.model.biases))
+    for unit, tile, step in zip(units[count:], shown, steps, strict=False):
+        yield _ring(unit, step)
+        yield _map(unit, tile) if tile.dtype == np.int8 else _image(unit, tile, greyscale=True)
 
 
 def _edges(run: Run, placed: Layout, units: list[Unit]) -> Iterator[str]:
@@ -96,8 +122,7 @@ def _units(run: Run, view: View, units: list[Unit]) -> Iterator[str]:
         maps[: model.sizes[0]] = [each.ravel() for each in segment_pictures()]
     steps = steps_of(np.concatenate([np.zeros(model.sizes[0]), *model.biases]))
     for unit, shades, step in zip(units, maps, steps, strict=True):
-        yield _square(unit, unit.ring * RING_WIDTHS[abs(step)], _LINE_COLOURS[step + STEPS])
-        yield _square(unit, 0, _PALETTE.tokens["paper"])
+        yield _ring(unit, step)
         yield _map(unit, shades)
 
 
@@ -110,13 +135,15 @@ def _numbers(run: Run, view: View, placed: Layout) -> Iterator[str]:
 
 def _svg(source: ExportSource) -> tuple[str, int]:
     """The picture, and the length of its longer side."""
-    run, view = source.run, View(source.playback)
+    run, view = source.run, View(source.playback, hides_rows=not source.with_rows)
     check_drawable(run.model.sizes)
     placed = _roomy_layout(run, view)
     units = [Unit(*row) for row in placed["units"].tolist()]
     width, height = placed["width"], placed["height"] + 2 * _BORDER
     is_partial = sum(map(len, diagram.shown_edges(run))) < sum(w.size for w in run.model.weights)
-    key = _KEY + (" Only the strongest lines are shown." if is_partial else "")
+    key = (_PICTURES_KEY if run.dataset.picture_side else _KEY) + (
+        " Only the strongest lines are shown." if is_partial else ""
+    )
     parts = [
         '<?xml version="1.0" encoding="utf-8"?>',
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
@@ -124,7 +151,7 @@ def _svg(source: ExportSource) -> tuple[str, int]:
         f'fill="{_PALETTE.tokens["ink"]}" style="image-rendering: smooth">',
         f'<rect y="{-_BORDER}" width="100%" height="100%" fill="{_PALETTE.tokens["paper"]}"/>',
         *_edges(run, placed, units),
-        *_units(run, view, units),
+        *(_tiles if run.dataset.picture_side else _units)(run, view, units),
         *_numbers(run, view, placed),
         *(_text(**label) for label in placed["labels"]),
         _text(summary(run), width / 2, -_BORDER / 2, 14, more=' font-weight="bold"'),

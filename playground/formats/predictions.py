@@ -1,6 +1,8 @@
 """A second file's rows with the network's answers beside them, as CSV."""
 
 import io
+from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from playground.data.own import far_columns
 from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, Progress, TableLimits
 from playground.data.tables.inputs import Doubts, file_inputs, notes_on, open_for
+from playground.data.tables.opening import pictures_to_answer
 from playground.experiment.run import Run
 from playground.formats.spreadsheet import FORMULA
 from playground.nn.compiled.memory import Floats
@@ -59,6 +62,28 @@ def _warnings(dataset: Dataset, inputs: Floats) -> pl.Series:
 
 def predictions(
     run: Run,
+    given: bytes | Path,
+    choices: Choices,
+    limits: TableLimits,
+    progress: Progress,
+    name: str = "picture",
+) -> tuple[bytes, list[str]]:
+    """The file, and notes on what could not be used. `given` is a file's bytes, or a folder."""
+    encoding = run.dataset.raw_encoding
+    if not (found := pictures_to_answer(encoding, given, name, limits, progress)):
+        return _for_table(run, cast(bytes, given), choices, limits, progress)
+    (names, inputs, notes), out = found, io.BytesIO()
+    limits.reserve("answers", 40 * len(names) * len(encoding.output_names))
+    answers = _answers(encoding, run.model.output, run.model.predict(inputs))
+    columns = {"picture": pl.Series(names), **answers}
+    pl.DataFrame(
+        {title: _inert(it) if it.dtype == pl.String else it for title, it in columns.items()}
+    ).write_csv(out, include_bom=True)
+    return out.getvalue(), notes
+
+
+def _for_table(
+    run: Run,
     data: bytes,
     choices: Choices,
     limits: TableLimits,
@@ -66,7 +91,7 @@ def predictions(
     *,
     has_warnings: bool = False,
 ) -> tuple[bytes, list[str]]:
-    """The file, and notes on what could not be used. Semicolons and decimal commas are kept."""
+    """Semicolons and decimal commas are kept."""
     dataset, model = run.dataset, run.model
     encoding = dataset.raw_encoding
     grid, doubts, out = open_for(encoding, data, choices, limits), Doubts(), io.BytesIO()
@@ -82,7 +107,7 @@ def predictions(
         if has_warnings:
             answers["warning"] = warnings
         elif far_rows:  # Only a file that needs this column gets it, so the file starts again.
-            return predictions(run, data, choices, limits, progress, has_warnings=True)
+            return _for_table(run, data, choices, limits, progress, has_warnings=True)
         if out.tell() == 0:  # Without the mark, Excel misreads UTF-8.
             names = _inert(pl.Series([*grid.names[: grid.filled], *answers]))
             header = pl.DataFrame([names.to_list()], orient="row")

@@ -19,7 +19,7 @@ from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.formats.source import ExportSource
 from playground.frames import packet
-from playground.views import diagram, maps, parts, tables
+from playground.views import diagram, maps, pad, parts, pictures, tables
 from playground.views.geometry import layout
 from playground.views.verdict import summary
 from playground.views.view import View, check_drawable
@@ -35,6 +35,9 @@ _EACH_FRAME: dict[str, Callable[[Run, View], Mapping[str, object]]] = {
     "network": diagram.network,
     "maps": maps.maps,
     "answers": parts.answers,
+    "pictures": pictures.description,
+    "tiles": pictures.tiles,
+    "gallery": pad.gallery,
 }
 
 
@@ -89,6 +92,7 @@ def write(source: ExportSource) -> bytes:
             ends=list(accumulate(map(len, frames))),
             settings=Settings.declared() | Playback.declared(),
             limits={},
+            is_recording=True,
             **_renderer(),
         )
     )

@@ -25,6 +25,8 @@ COURSE = (
     "depth",
     "overfitting",
     "optimisers",
+    "handwriting",
+    "redraw",
 )
 CHALLENGES = "smallest-spiral", "one-unit-circle", "few-points"
 FOLDER = Path(__file__).with_name("course")

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +14,10 @@ from playground.data.dataset import UNKNOWN, Dataset, Plot
 from playground.data.features import FEATURES, encode, possible_features
 from playground.errors import InputError
 from playground.experiment import assembly
-from playground.experiment.commands import (
-    Command,
-    Draw,
-    Resample,
-    Restart,
-    Set,
-    ShapeTable,
-    Toggle,
-    TypeRows,
-)
+from playground.experiment.commands import Command, Resample, Restart, Set
 from playground.experiment.comparison import read_comparison
 from playground.experiment.data_settings import DataSettings
+from playground.experiment.edits import AnyEdit
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.nn.compiled.memory import Floats
@@ -116,7 +108,7 @@ class Challenge:
         )
 
     def check_command(self, command: Command) -> None:
-        is_edit = isinstance(command, Resample | Toggle | ShapeTable | TypeRows | Draw)
+        is_edit = isinstance(command, Resample | AnyEdit)
         if is_edit or (isinstance(command, Set | Restart) and not self.allows(command.values)):
             raise InputError(_LOCKED)
 
@@ -194,7 +186,7 @@ class Challenge:
         recipe = assembly.recipe_of(self.settings)._replace(
             samples=FRESH_POINTS, split=100, data_seed=seed
         )
-        return DATA_CHOICES[self.settings.data].make(recipe)
+        return cast(Plot, DATA_CHOICES[self.settings.data].make(recipe))
 
     def _score(self, run: Run) -> float:
         plot, task = self._rows(run), self.dataset.task

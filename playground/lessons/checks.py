@@ -11,6 +11,7 @@ import numpy as np
 
 from playground.analysis.sweeps import Sweep
 from playground.data.matrices import read_numbers
+from playground.data.pictures.dataset import Pictures
 from playground.errors import InputError, either, refusal
 from playground.experiment.comparison import COMPARABLE, Comparison
 from playground.experiment.declaration import Declared, as_text
@@ -18,7 +19,7 @@ from playground.experiment.playback import Playback
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.views import comparison as comparison_views
-from playground.views import parts
+from playground.views import pad, parts
 from playground.views.view import View
 
 
@@ -92,6 +93,16 @@ def _input(numbers: Any) -> tuple[float, ...]:
     return tuple(np.round(numbers, 4).tolist())
 
 
+def _answer(scene: Scene) -> str | None:
+    answer = pad.answer_of(scene.run, scene.view)
+    return None if answer is None else scene.run.dataset.encoding.classes[answer]
+
+
+def _drawings(scene: Scene) -> int:
+    drawn = dataset.drawn if isinstance(dataset := scene.run.dataset, Pictures) else ()
+    return sum(len(each.drawings) for each in drawn)
+
+
 def _comparing(scene: Scene) -> str:
     return scene.view.playback.compare.partition(":")[0] or "nothing"
 
@@ -120,6 +131,14 @@ MEASURES = {
         "the input being tried",
         lambda text: _input(read_numbers(text)),
         lambda it: _input(it.view.probe) or None,
+    ),
+    "narrowest": Measure(
+        "the narrowest layer's size", number, lambda it: min(it.run.settings.hidden, default=None)
+    ),
+    "answer": Measure("the answer on the pad", str, _answer),
+    "drawings": Measure("the number of drawings added", number, _drawings),
+    "place": Measure(
+        "a place on the plane", _one_of("picked"), lambda it: "picked" if it.view.place else None
     ),
     "stage": Measure("the stage of Step by step", number, lambda it: it.view.stage + 1),
     "starts": Measure("the number of starts trained", number, _starts),

@@ -22,11 +22,13 @@ from playground.prose import Mistake, read_markdown, verbatim_lines
 MAX_LESSON_LENGTH, MOST_STEPS = 40_000, 40
 MOST_CHOICES, MOST_CHECKS = 8, 12
 
+_WITHOUT_CONTROL = "header", "depth", "table", "points", "rows", "doodles", "examples"
 POINTABLE = [
-    *(name for name in HIDEABLE if name not in ("header", "depth", "table", "points", "rows")),
+    *(name for name in HIDEABLE if name not in _WITHOUT_CONTROL),
     *(f"tab-{name}" for name in TABS),
     "network",
     "input",
+    "plane",
 ]
 """What `@point` can name."""
 
@@ -173,6 +175,8 @@ class _Reader:
         run = setup.start()[0]
         if not run.dataset.has_rows:
             raise InputError("The set-up's data has no rows to score.")
+        if run.dataset.picture_side:
+            raise InputError("A challenge is marked on fresh points, so it cannot use pictures.")
         challenge = Challenge(run.settings, run.dataset.features, share(rules["goal"].text))
         for line, name, text in rules.values():
             with self.at(line):

@@ -10,7 +10,7 @@ import numpy as np
 from playground.experiment.run import Run
 from playground.formats.snapshot import MAX_SNAPSHOT_BYTES, snapshot
 from playground.frames import Packets, Snapshot, packet
-from playground.views import diagram, maps, parts, studies
+from playground.views import diagram, maps, pad, parts, pictures, studies
 from playground.views.view import View
 
 _LONGEST_LAG = 3.0
@@ -46,11 +46,18 @@ _PARTS = {
     "data": _Part(parts.data, seconds=inf),
     "answers": _Part(parts.answers, cpu_fraction=0.02),
     "maps": _Part(maps.maps, cpu_fraction=0.08),
+    "pictures": _Part(pictures.description, seconds=inf),
+    "tiles": _Part(pictures.tiles, cpu_fraction=0.08, bytes_per_second=800_000),
+    "varied": _Part(pictures.varied, seconds=0.5, cpu_fraction=0.01),
+    "gallery": _Part(pad.gallery, seconds=0.3, cpu_fraction=0.03),
+    "plane": _Part(pad.plane, cpu_fraction=0.05),
+    "pad": _Part(pad.pad, cpu_fraction=0.1),
     "focus": _Part(maps.focus, cpu_fraction=0.1),
     "study": _Part(studies.study, cpu_fraction=0.2),
     "curve": _Part(parts.curve, seconds=0.06, cpu_fraction=0.03),
     "snapshot": _Part(_snapshot, seconds=1, cpu_fraction=0.02, bytes_per_second=50_000),
 }
+_OF_PICTURES = "tiles", "varied", "gallery", "plane", "pad"
 
 
 class Framer:
@@ -83,8 +90,13 @@ class Framer:
             self._run, self._whole, self._revision, self._due = run, whole, None, {}
 
     def look(self, view: View) -> None:
-        if view != self.view:
-            self.view, self._revision, self._soonest = view, None, 0
+        if view == (old := self.view):
+            return
+        self.view, self._revision, self._soonest = view, None, 0
+        followed = replace(old, probe=view.probe, picked=view.picked, place=view.place)
+        if self._run.dataset.picture_side and view == followed:  # A pen moves many times a second.
+            self._due |= {"pad": 0, "plane": 0}
+        else:
             self._due = {"snapshot": self._due.get("snapshot", 0)}
 
     def packets(self, cpu_share: float = 1) -> Packets:
@@ -105,6 +117,7 @@ class Framer:
         if may_lag and cpu_share < CROWDED_VIEW_SHARE:
             view = replace(view, is_crowded=True)
         is_closed = {"focus": not view.unit, "study": view.tab not in ("steps", "space")}
+        is_closed |= dict.fromkeys(() if run.dataset.picture_side else _OF_PICTURES, True)
         for name, part in _PARTS.items():
             due = self._due.get(name, 0)
             if (now < due and (may_lag or due == inf)) or (name == "snapshot" and run.drag):

@@ -25,7 +25,7 @@ USUAL_HISTORY_BYTES = 400_000
 
 _SMALL_MODEL = 3000
 
-NO_TABLES = "Tables of your own need the playground installed on a computer."
+NO_TABLES = "Tables and images of your own need the playground installed on a computer."
 NO_ROOMS = "Rooms need the playground installed on a computer or a server."
 
 

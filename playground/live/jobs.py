@@ -9,7 +9,6 @@ from playground.analysis.diagnosis import FIRST_LOOK, Findings, diagnose
 from playground.analysis.report import importance
 from playground.analysis.sweeps import Sweep
 from playground.data.dataset import Dataset
-from playground.data.own import OwnData
 from playground.experiment.history import History
 from playground.experiment.run import Run
 from playground.frames import packet
@@ -84,7 +83,7 @@ class Jobs:
     def look_again(self, run: Run) -> None:
         """An earlier run is back, and may be as stuck as when it was left."""
         self.forget_diagnosis(run)
-        if not run.own_data:
+        if not run.dataset.is_real:
             self._since = max(0, run.epoch - FIRST_LOOK)
 
     def forget_columns(self) -> None:
@@ -111,12 +110,14 @@ class Jobs:
     def seconds_until_due(self, history: History, tab: str, *, hints: bool) -> float | None:
         """Start whatever is due. 0 if there is work, and None if none is in sight."""
         run = history.run
-        is_own, halt = isinstance(run.dataset, OwnData), run.status.halt
-        is_long_enough = is_own or run.epoch >= FIRST_LOOK // 2
+        is_real, halt = run.dataset.is_real, run.status.halt
+        is_long_enough = is_real or run.epoch >= FIRST_LOOK // 2
         has_ended = halt in ("diverged", "stuck") or (halt == "epoch" and is_long_enough)
         is_due = has_ended and not self._has_seen_end
-        # One's own data is judged by the result, so a set number of epochs is first let run out.
-        if not (is_own and isinstance(run.settings.stop, int) and run.status.stop_from is not None):
+        # Real data is judged by the result, so a set number of epochs is first let run out.
+        if not (
+            is_real and isinstance(run.settings.stop, int) and run.status.stop_from is not None
+        ):
             is_due |= run.epoch >= self._since + self._wait
         is_busy = self._diagnosing or (self.diagnosis and self.diagnosis.is_stuck)
         if hints and is_due and not is_busy and run is history.latest:

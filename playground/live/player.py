@@ -6,12 +6,9 @@ from functools import partial
 from math import inf
 from typing import Any
 
-import numpy as np
-
 from playground.analysis.sweeps import Sweep
-from playground.data.matrices import read_numbers
 from playground.data.own import OwnData
-from playground.errors import InputError, check_index, refusal
+from playground.errors import InputError, check_index
 from playground.experiment.commands import Command, Pause, Play, Reset, Restart, Set
 from playground.experiment.comparison import Comparison
 from playground.experiment.history import History
@@ -25,14 +22,15 @@ from playground.formats.snapshot import MAX_SNAPSHOT_BYTES
 from playground.frames import Packets, packet
 from playground.lessons.challenge import Challenge, Verdict
 from playground.lessons.checks import Scene
+from playground.live import looking
+from playground.live.claims import Claims
 from playground.live.comparer import Comparer
 from playground.live.framer import Framer
-from playground.live.host import NO_TABLES, USUAL_HISTORY_BYTES, FullError, Host
+from playground.live.host import FullError, Host
 from playground.live.jobs import Jobs
 from playground.live.pacing import Pacer
-from playground.nn.compiled.memory import bytes_needed
 from playground.views import parts
-from playground.views.view import MAX_PROBE, View
+from playground.views.view import View
 
 _LARGE_MODEL = 10_000
 _SMALLEST_SLICE = 150_000  # Less would cost more to start than to do.
@@ -40,7 +38,7 @@ _LARGEST_UNCUT_EPOCH = 3_000_000  # A frame in the middle of an epoch shows litt
 # On a crowded server a job's slice is worth many frames, so it takes only one turn in this many.
 _CROWDED_JOB_SHARE, _CROWDED_JOB_TURNS = 0.02, 25
 _TABLE_SECONDS = 2.5
-_COPIES_FOR_JOBS, _WAIT_FOR_MEMORY = 4, 1.0
+_WAIT_FOR_MEMORY = 1.0
 _ARCHIVE_MARGIN = 100_000  # For the rest of the message that brings a snapshot and archive back.
 
 
@@ -59,7 +57,7 @@ class Player:
         """The playback settings that someone has picked."""
         self._data: object = _data_of(run)
         self.cpu_share, self._turns = 1.0, 0
-        self._hold_history()  # One that a page has brought back waits for room, and is not cut.
+        self._claims = Claims(history, host)
         self._archived_with = b""
         self._address = self._without_tab = ""
         self._timeline: tuple[int, bytes] | None = None
@@ -128,6 +126,8 @@ class Player:
         apply = partial(self.history.apply, command)
         try:
             effect = self._host.offload(apply) if command.is_slow else apply()
+            if effect.label:
+                self._make_room_for_examples()
             if effect.label or dragged or self.run.drag:
                 self.jobs.forget_diagnosis(self.run)
         finally:  # Even a command that is refused ends a drag.
@@ -203,7 +203,7 @@ class Player:
         self.apply(Restart(values=remedy.values))
 
     def begin(self, sweep: Sweep) -> None:
-        self._reserve_for_jobs(is_busy=True, sweep=sweep)
+        self._claims.for_jobs(sweep, is_busy=True)
         self.jobs.begin(sweep)
 
     def load_start(self, result: int) -> None:
@@ -214,38 +214,18 @@ class Player:
         self.apply(Play())
 
     def look(self, changes: dict[str, Any]) -> None:
-        dataset = self.run.dataset
-        if probe := changes.get("probe"):
-            if len(probe) != len(names := dataset.plot.names):
-                raise InputError(f"An input needs {len(names)} numbers: {', '.join(names)}.")
-            if self.run.own_data:
-                changes["probe"] = tuple(
-                    dataset.inputs_at(np.array([probe], np.float32))[0].tolist()
-                )
+        changes = looking.checked(self.run, changes)
         if changes.get("tab", self.view.tab) != self.view.tab:
             self.set({"tab": changes["tab"]})
         self._framer.look(replace(self.view, **changes))
 
+    def sketch(self, drawing: str) -> None:
+        self._framer.look(looking.sketched(self.run, self.view, drawing))
+
     def ask(self, cells: list[str]) -> None:
-        """Follow a typed row through the network. For built-in data, a cell may list it all."""
-        if not (own := self.run.own_data):
-            numbers = read_numbers(" ".join(cells), len(self.run.dataset.plot.names))
-            if large := next((each for each in numbers if abs(each) > MAX_PROBE), None):
-                raise refusal("An input", large, "a number up to a million")
-            self.look({"probe": tuple(numbers)})
-            return
-        if cells and not self._host.reads_tables:
-            raise InputError(NO_TABLES)
-
-        def read() -> tuple[float, ...]:
-            from playground.data.tables.inputs import typed_inputs  # Polars is slow to load.
-
-            return tuple(typed_inputs(own.encoding, cells).tolist())
-
-        # A row that is refused must not leave the last row's answer standing.
-        self._framer.look(replace(self.view, probe=()))
-        if cells:
-            self._framer.look(replace(self.view, probe=self._host.offload(read)))
+        if self.run.own_data:  # A row that is refused must not leave the last one's answer.
+            self._framer.look(replace(self.view, probe=()))
+        self._framer.look(looking.asked(self.run, self.view, cells, self._host))
 
     def work(self, cpu_share: float = 1) -> float:
         """Work for a few milliseconds at most, and return the seconds until more is due.
@@ -254,12 +234,12 @@ class Player:
         """
         self.cpu_share, self._turns, jobs = cpu_share, self._turns + 1, self.jobs
         wait = self.pacer.train(self.comparison or self.run, self.playback.speed, self._advance)
-        self._reserve_for_history()
+        self._claims.for_history()
         if cpu_share < _CROWDED_JOB_SHARE and wait != inf and self._turns % _CROWDED_JOB_TURNS:
             return wait
         due = jobs.seconds_until_due(self.history, self.view.tab, hints=self.playback.hints == "on")
         try:
-            self._reserve_for_jobs(is_busy=jobs.is_busy)
+            self._claims.for_jobs(jobs.sweep, is_busy=jobs.is_busy)
         except FullError:
             due = _WAIT_FOR_MEMORY
         if due == 0:
@@ -308,31 +288,17 @@ class Player:
             self._refresh()
         return done
 
-    def _reserve_for_jobs(self, *, is_busy: bool, sweep: Sweep | None = None) -> None:
-        """Each job works on copies of a model. A sweep keeps the shape that it began with."""
-        size = 0
-        if is_busy:
-            shapes = self.run.model.sizes, (sweep or self.jobs.sweep or self.run.model).sizes
-            size = _COPIES_FOR_JOBS * max(map(bytes_needed, shapes)) + self.run.dataset.row_bytes
-        self._host.reserve("jobs", size)
-
-    def _hold_history(self) -> None:
-        size = max(self.history.nbytes, USUAL_HISTORY_BYTES)
-        self._host.reserve("history", size - USUAL_HISTORY_BYTES)
-        self._held_for, self._history_bytes = self.history.revision, size
-
-    def _reserve_for_history(self) -> None:
-        """On a host with no memory to spare, the history stays within what it already has."""
-        if self._held_for != self.history.revision:
-            try:
-                self._hold_history()
-            except FullError:
-                self.history.shrink_to(self._history_bytes)
-                self._held_for = self.history.revision
+    def _make_room_for_examples(self) -> None:
+        try:
+            self._claims.for_examples()
+        except FullError:
+            self.history.undo()
+            self.history.redo_steps.clear()
+            raise
 
     def _locked(self) -> dict[str, Any]:
         """Settings whose controls a teacher has hidden. New data must leave them as they are."""
-        locked = set(self.playback.hide) - {"data", "output", "loss"}
+        locked = set(self.playback.hide) - {"data", "output", "loss", "redraw", "examples"}
         values = {
             n: it
             for n, it in vars(self.run.settings).items()

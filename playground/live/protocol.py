@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Base64Bytes, Field, TypeAdapter, ValidationError
-from pydantic_core import from_json
+from pydantic import AfterValidator, Base64Bytes, Field, TypeAdapter, ValidationError
+from pydantic_core import PydanticCustomError, from_json
 
 from playground.errors import InputError, either, first_problem, refusal
 from playground.experiment.commands import AnyCommand, Message
+from playground.experiment.edits import AnyEdit, Strokes
 from playground.formats.link import Caption, TitleAndNote
 from playground.lessons.collecting import MOST_HAND_INS
 from playground.lessons.hand_ins import MAX_NAME
@@ -101,6 +102,12 @@ _Place = Annotated[int, Field(ge=0, le=10_000)]
 _Places = Annotated[list[_Place], Field(max_length=3)]
 
 
+def _none_or_two[Item](items: list[Item]) -> list[Item]:
+    if len(items) not in (0, 2):
+        raise PydanticCustomError("pair", "a list of two numbers, or an empty one")
+    return items
+
+
 class Look(Message):
     """Change these fields of the page's `View`. An empty list ends what it had begun."""
 
@@ -114,13 +121,26 @@ class Look(Message):
     row: _Place = 0
     target: Annotated[list[_Place], Field(min_length=2, max_length=3)] = Field(default=[])
     space: _Places = Field(default=[])
+    picked: _Place = 0
+    cell: Annotated[list[_Place], AfterValidator(_none_or_two)] = Field(default=[])
+    place: Annotated[list[Annotated[float, Field(ge=0, le=1)]], AfterValidator(_none_or_two)] = (
+        Field(default=[])
+    )
+    drag: bool = False
 
     def changes(self) -> dict[str, Any]:
-        given = self.model_dump(exclude_unset=True, exclude={"type"})
+        given = self.model_dump(exclude_unset=True, exclude={"type", "drag"})
         return {
             name: tuple(value) if isinstance(value, list) else value
             for name, value in given.items()
         }
+
+
+class Sketch(Strokes):
+    """Show the network what is on the pad."""
+
+    type: Literal["sketch"]
+    drag: bool = False
 
 
 class Rewind(Message):
@@ -305,8 +325,10 @@ Request = (
     Open
     | Action
     | AnyCommand
+    | AnyEdit
     | Measure
     | Look
+    | Sketch
     | Rewind
     | BeginSweep
     | Load

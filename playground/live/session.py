@@ -134,6 +134,8 @@ class Session:
                 self._area = message.width, message.height
             case protocol.Look():
                 tab.active_player.look(message.changes())
+            case protocol.Sketch():
+                tab.active_player.sketch(message.drawing)
             case protocol.Ask():
                 tab.active_player.ask(message.cells)
             case protocol.Rewind():

@@ -174,7 +174,7 @@ class Tab:
         player = self.active_player
         self._reserve_rows(dataset.row_bytes)
         if keep_network:
-            old, new = player.run.dataset.encoding, dataset.encoding
+            old, new = (player.run.own_data or player.run.dataset).encoding, dataset.encoding
             if not player.run.own_data or (old.inputs, old.targets) != (new.inputs, new.targets):
                 raise InputError(
                     "The network on screen has changed, and no longer suits this table."
@@ -356,5 +356,5 @@ class Tab:
     def _watch(self, id_: str) -> None:
         self.membership.watch(id_)
         self.player, self._guide, self._row_bytes = None, None, 0
-        for purpose in "run", "rows", "jobs", "history", "comparison":
+        for purpose in "run", "rows", "jobs", "history", "comparison", "examples":
             self._host.reserve(purpose, 0)

@@ -234,7 +234,7 @@ class Upload:
             self._preview = None  # Or two readings of the file would be held at once.
         if self._file.purpose == "predict":
             run = Run(self._tab.active_player.run.state)
-            work = partial(_predict, run, self._data, self._choices, self._limits)
+            work = partial(_predict, run, self._data, self._file.name, self._choices, self._limits)
         else:
             given = self._data, self._file.name, self._choices, self._limits
             work = partial(_look_over, self._preview, self._waiting(), *given)
@@ -270,7 +270,7 @@ def _look_over(
     limits: TableLimits,
     progress: Progress,
 ) -> Preview | _Answers:
-    from playground.data.tables.table import read_table
+    from playground.data.tables.opening import open_data
     from playground.views.preview import preview
 
     if earlier:
@@ -278,12 +278,12 @@ def _look_over(
     origin = waiting and waiting.dataset.origin
     is_its_own = origin and origin.digest == digest_of(data)
     code_page = origin.code_page if origin and is_its_own else None
-    return preview(read_table(data, name, choices, limits, progress, code_page), choices, waiting)
+    return preview(open_data(data, name, choices, limits, progress, code_page), choices, waiting)
 
 
 def _predict(
-    run: Run, data: bytes, choices: Choices, limits: TableLimits, progress: Progress
+    run: Run, data: bytes, name: str, choices: Choices, limits: TableLimits, progress: Progress
 ) -> Preview | _Answers:
     from playground.formats.predictions import predictions
 
-    return _Answers(*predictions(run, data, choices, limits, progress))
+    return _Answers(*predictions(run, data, choices, limits, progress, name))

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from playground.assets import icon_url, loading_script, style, templates
-from playground.data.builtin.catalogue import DATASETS
+from playground.data.builtin.catalogue import DATA_CHOICES
+from playground.data.samples import SAMPLES
 from playground.data.tables.choices import SEPARATORS
 from playground.experiment.comparison import COMPARABLE, MOST_VALUES, spelled
 from playground.experiment.playback import REGIONS, Playback
@@ -61,8 +62,9 @@ def render_page(preview: Preview, table_mb: float, **more: object) -> str:
         "exports": EXPORTS,
         "separators": SEPARATORS,
         "settings": Settings.declared() | Playback.declared(),
-        "datasets": DATASETS,
-        "groups": thumbnails.groups(),
+        "datasets": DATA_CHOICES,
+        "samples": SAMPLES,
+        "groups": thumbnails.groups(with_downloads="site" not in more),
         "thumbnail": thumbnails.thumbnail,
         "glossary": GLOSSARY,
         "regions": REGIONS,

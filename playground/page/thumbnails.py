@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.builtin.catalogue import DATASETS
+from playground.data.builtin.catalogue import DATA_CHOICES, FILE
 from playground.data.dataset import UNKNOWN, Segments, TruthTable
+from playground.data.pictures.downloads import DOWNLOADS, is_fetched
 from playground.data.tasks import REGRESSION
 from playground.experiment.assembly import dataset_of
 from playground.experiment.presets import usual
@@ -16,6 +17,13 @@ from playground.views.maps import segment_pictures
 
 _MOST_POINTS = 400
 _COLOURS = "negative", "positive", "third", "fourth"
+_SKETCHES = {
+    "handwriting": "M16 34q12-16 24-6t-22 44h26M58 28q26-8 20 10l-12 9q22 2 16 18t-26 6",
+    "doodles": "M22 50l28-26 28 26M29 46v32h42v-32M45 78v-16h11v16",
+    "mnist": "M24 26q-2 20-8 28h28M38 30v46M56 27h28q-12 20-18 49",
+    "fashion": "M38 24q12 10 24 0l22 14-8 13-9-5v32h-34v-32l-9 5-8-13z",
+}
+"""Pictures are not loaded until someone opens them, so a line drawing stands for each set."""
 
 
 class Dots(NamedTuple):
@@ -28,6 +36,8 @@ class Dots(NamedTuple):
 
 @cache
 def thumbnail(name: str) -> list[Dots]:
+    if name in _SKETCHES:
+        return [Dots("positive", 7, _SKETCHES[name])]
     dataset = dataset_of(usual(Settings, {"data": name}).changed({"data": name}), None)
     plot = dataset.plot
     low, high = plot.view
@@ -59,9 +69,11 @@ def thumbnail(name: str) -> list[Dots]:
     ]
 
 
-def groups() -> dict[str, list[str]]:
+def groups(*, with_downloads: bool) -> dict[str, list[str]]:
     """The data sets' names, under their headings."""
     found: dict[str, list[str]] = {}
-    for name, builtin in DATASETS.items():
+    for name, builtin in DATA_CHOICES.items():
+        if name == FILE or (name in DOWNLOADS and not (with_downloads and is_fetched(name))):
+            continue
         found.setdefault(builtin.group, []).append(name)
     return found

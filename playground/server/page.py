@@ -10,6 +10,7 @@ from typing import NamedTuple
 from flask import Blueprint, Response, abort, current_app, g, render_template, request, url_for
 
 from playground import assets
+from playground.data.samples import SAMPLES, sample_file
 from playground.page.markup import Preview, render_page
 from playground.server.guards import client_address
 from playground.server.keys import is_id
@@ -113,6 +114,14 @@ def given_bytes(token: str) -> Response:
     return Response(
         data, headers={"Cache-Control": "no-store"}, mimetype="application/octet-stream"
     )
+
+
+@page.get("/samples/<name>.csv")
+def sample(name: str) -> Response:
+    if name not in SAMPLES:
+        abort(404)
+    data = _services().processor.offload(partial(sample_file, name))
+    return Response(data, mimetype="text/csv")
 
 
 @page.get("/<any(main, plotly):name>-<version>.js")

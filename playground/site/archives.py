@@ -14,6 +14,7 @@ PACKAGES = STANDARD / "site-packages"
 
 _LIBRARIES = {
     "plotly": ("plotly",),  # Only a recording needs it.
+    "digits": ("sklearn",),  # It holds just their file.
     "lessons": ("latex2mathml", "markdown_it", "mdit_py_plugins", "mdurl"),
     "marking": ("chardet", "python_calamine"),
 }

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import platformdirs
 
+from playground.data.builtin.pictures import DIGITS_CREDIT
 from playground.errors import InputError
 
 RUNTIME = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"
@@ -154,6 +155,9 @@ def licences() -> dict[str, str]:
     found = {_PYODIDE: f"{_PYODIDE_NOTICE}\n\n{_standard_licence('MPL-2.0')}"}
     found["CPython"] = _standard_licence("Python-2.0.1")
     found[_PLOTLY] = next(_from_npm(_PLOTLY, "LICENSE")).decode()
+    theirs = distribution("scikit-learn").files or []
+    [licence, *_] = [each for each in theirs if each.name == "COPYING"]
+    found["The handwritten digits"] = f"{DIGITS_CREDIT}\n\n{licence.read_text('utf-8')}"
     ours = [each for each in distribution("nn-playground").files or [] if "licenses" in each.parts]
     found["Neural Playground"] = "\n".join(each.read_text("utf-8") for each in ours)
     return found | {package: _licence_of(package) for package in _WHEELS}

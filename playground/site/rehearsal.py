@@ -46,6 +46,11 @@ _LATER: dict[str, list[Mapping[str, object]]] = {
         {"type": "mark", "files": [{"name": "links.txt", "size": 3, "data": "w6k7"}]},
         {"type": "save-marks"},
     ],
+    "digits": [
+        {"type": "open", "address": "data=handwriting&play=1&tab=space"},
+        {"type": "add-example", "label": 1, "strokes": [[[0, 0], [0, 1]]]},
+        {"type": "open", "address": "data=doodles&redraw=1&layers=2"},
+    ],
     "exports": [{"type": "export", "format": each} for each in _EXPORTED],
 }
 """What makes a visitor need each of the later archives."""

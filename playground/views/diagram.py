@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from playground import frames
 from playground.data.own import far_columns, place_on
+from playground.data.pictures.dataset import Pictures
 from playground.data.tasks import MULTICLASS
 from playground.experiment.run import Run
 from playground.nn.compiled.memory import Floats, cached_by_shape, places_in
@@ -54,11 +55,12 @@ def shown_edges(run: Run) -> list[NDArray[np.intp]]:
 
 def shape(run: Run, view: View) -> frames.Shape:
     """All that the diagram's layout depends on, apart from the size of the page."""
-    inputs, outputs = run.dataset.input_names, run.dataset.plot.output_names
+    dataset = run.dataset
     return {
         "sizes": run.model.sizes,
-        "inputNames": inputs,
-        "outputNames": outputs,
+        "inputNames": () if dataset.picture_side else dataset.input_names,
+        "outputNames": () if run.settings.redraw else dataset.plot.output_names,
+        "pictureSide": dataset.picture_side,
         "hasNumbers": view.playback.numbers,
     }
 
@@ -92,17 +94,44 @@ def network(run: Run, view: View) -> frames.Network:
         extra, matrices = laid_over
         pairs = zip(matrices, edges or shown_edges(run), strict=True)
         signals = np.concatenate([matrix.ravel()[chosen] for matrix, chosen in pairs])
+        if isinstance(run.dataset, Pictures) and "values" in extra:
+            values, count = extra["values"].ravel(), sizes[0]
+            is_redrawn = run.settings.redraw and len(values) == sum(sizes)
+            extra["ends"] = run.dataset.format.greys(
+                np.append(values[:count], values[-count:] if is_redrawn else [])
+            )
         return {**fields, **extra, "signals": np.nan_to_num(signals.astype(np.float32))}
     return fields
+
+
+def _lit(columns: list[Floats]) -> frames.Overlay:
+    """For a picture: each unit glows by how it compares with the others in its layer."""
+    columns = [np.nan_to_num(each[0]) for each in columns]
+    ranges = [(min(0, float(each.min())), float(each.max())) for each in columns]
+    glows = [
+        127 * ((each / 2 - low / 2) / (high / 2 - low / 2 or 1))
+        for each, (low, high) in zip(columns, ranges, strict=True)
+    ]
+    shades = np.rint(np.concatenate(glows)).astype(np.int8)
+    return {
+        "lineMeans": "signal",
+        "values": np.concatenate(columns),
+        "shades": shades,
+        "glows": True,
+    }
 
 
 def _follow_probe(run: Run, view: View) -> tuple[frames.Overlay, list[Floats]] | None:
     if not view.probe:
         return None
     probe, own, task = np.array([view.probe], np.float32), run.own_data, run.dataset.task
-    columns = run.model.trace(probe if own else run.dataset.inputs_at(probe))
+    columns = run.model.trace(
+        probe if own or run.dataset.picture_side else run.dataset.inputs_at(probe)
+    )
     with np.errstate(all="ignore"):
         sent = [each.T * weights for each, weights in zip(columns, run.model.weights, strict=False)]
+    if run.dataset.picture_side:
+        return _lit(columns), sent
     return {
         "probe": place_on(own.plane, probe)[0].tolist() if own else view.probe,
         "lineMeans": "signal",

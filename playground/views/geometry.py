@@ -23,7 +23,7 @@ NAME_PITCH = 12.5
 _MOST_CURVED_EDGES = 120  # More curves bunch up in the middle, and are slower to draw.
 _MOST_NAMED_BELOW = 4
 _SMALLEST_SINGLE_FILE_CELL = 17
-_NAMED_UNIT = 16
+_NAMED_UNIT, _LARGEST_TILE, _LARGEST_PICTURE = 16, 56, 170
 _NAME_SIZE, _NARROWEST_NAME = 11, 44
 
 
@@ -112,7 +112,7 @@ def _told_apart(names: Sequence[str], width: float) -> list[str]:
 
 def _margin(names: Sequence[str], room: float, height: float, widest: float) -> _Margin:
     """Many names take several files, as far as there is room. Past that, units go unnamed."""
-    longest = max(map(text_width, names))
+    longest = max(map(text_width, names), default=0)
     if len(names) <= _MOST_NAMED_BELOW and longest < 60:
         return _Margin()
     files = ceil(len(names) / max(1, (height - 4) // NAME_PITCH))
@@ -170,11 +170,33 @@ def _folded_units(
         yield _unit(x - reach + file * cell, y, cell, half, (x - reach, x + reach), lift)
 
 
+def _pixel_units(side: int, x: float, width: float, height: float) -> Iterator[Unit]:
+    """A picture, with a unit for each pixel. Its lines meet its edge, level with their pixels."""
+    cell = width / side
+    for row, column in (divmod(index, side) for index in range(side * side)):
+        across, y = x + (column + 0.5) * cell - width / 2, (height - width) / 2 + (row + 0.5) * cell
+        yield Unit(across, y, cell / 2, 0, 0, x - width / 2, x + width / 2, y)
+
+
+def _tile_units(size: int, x: float, room: float, height: float) -> Iterator[Unit]:
+    """Each shows a picture, so they fold in whichever way makes them largest."""
+    cell, fewer = max(
+        (min(_LARGEST_TILE, room / n, (height - 4) / ceil(size / n)), -n)
+        for n in range(1, size + 1)
+    )
+    cell, files = max(1.0, cell), -fewer
+    rows, reach, half = ceil(size / files), (files - 1) * cell / 2, 0.41 * cell
+    for row, file in (divmod(index, files) for index in range(size)):
+        y, lift = height / 2 + (row - (rows - 1) / 2) * cell, (2 * file + 1) / files - 1
+        unit = _unit(x - reach + file * cell, y, cell, half, (x - reach, x + reach), lift)
+        yield unit._replace(corner=0, ring=0.06 * cell)
+
+
 def _labels(
     units: list[Unit], names: Sequence[str], margin: _Margin, *, is_input: bool
 ) -> Iterator[Label]:
     texts = _told_apart(names, margin.name or 60)
-    for (x, y, half, _, ring, *_), text in zip(units, texts, strict=True):
+    for (x, y, half, _, ring, *_), text in zip(units, texts, strict=bool(names)):
         if margin.files:
             x += -(half + ring) if is_input else half + ring
             yield Label(
@@ -195,13 +217,25 @@ def layout(shape: Shape, width: int, height: int, widest_name: float = 130) -> L
     # The hidden layers' sizes play no part here, so nothing moves sideways during a drag.
     usual = min(max(64, min(width / 9, height / 7)), max(30, width / (2 * len(sizes) + 1)))
     left, right = (max(usual, each.width + 40 if each.width else 30) for each in margins)
+    # A picture has no names. It stands where the inputs do, or the outputs too.
+    side, last = shape["pictureSide"], len(sizes) - 1
+    pictures = [at for at, own in zip((0, last), names, strict=True) if side and not own]
+    picture = min(_LARGEST_PICTURE, 0.7 * height, 0.7 * width / len(sizes))
+    left, right = (
+        picture / 2 + 6 if at in pictures else usual_end
+        for at, usual_end in ((0, left), (last, right))
+    )
     centres = np.linspace(left, max(left + 1, width - right), len(sizes)).tolist()
     pitch = centres[1] - centres[0]
     room = min(0.6 * pitch, 1.5 * usual)
 
     ends, columns = {0: margins[0], len(sizes) - 1: margins[1]}, []
     for at, (size, x) in enumerate(zip(sizes, centres, strict=True)):
-        if at in ends and ends[at].files:
+        if at in pictures:
+            units = _pixel_units(side, x, picture, height)
+        elif side and at not in ends:
+            units = _tile_units(size, x, min(0.72 * pitch, 1.8 * pitch - picture), height)
+        elif at in ends and ends[at].files:
             units = _named_units(size, x, room, height, ends[at], is_input=at == 0)
         else:
             is_named = at in ends and size <= _MOST_NAMED_BELOW
@@ -223,7 +257,8 @@ def layout(shape: Shape, width: int, height: int, widest_name: float = 130) -> L
         centres=centres,
         units=placed,
         labels=labels,
-        hasInputNames=margins[0].files > 0 or sizes[0] <= _MOST_NAMED_BELOW,
+        pictureColumns=pictures,
+        hasInputNames=side > 0 or margins[0].files > 0 or sizes[0] <= _MOST_NAMED_BELOW,
         isCurved=edges <= _MOST_CURVED_EDGES,
         lineWidths=[
             round(0.7 + (widest - 0.7) * (at / STEPS) ** 1.7, 2) for at in range(STEPS + 1)

@@ -4,9 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground import frames
+from playground.data.pictures.dataset import Pictures
 from playground.data.tasks import MULTICLASS
 from playground.experiment.run import Run
 from playground.nn.compiled.memory import Floats
+from playground.views.pictures import tile_in_focus
 from playground.views.view import View, is_banded
 
 SURFACE_SIDE = 48
@@ -98,6 +100,8 @@ def surface(run: Run, view: View, side: int | None = None) -> frames.Surface:
 def maps(run: Run, view: View) -> frames.Maps:
     """The decision surface, and a small map for each unit after the inputs."""
     model = run.model
+    if run.dataset.picture_side:  # They have tiles instead.
+        return {"sizes": model.sizes, "side": 1, "units": np.empty(0, np.int8)}
     side = 12 if max(model.sizes[1:]) <= 16 else 8  # Units in wide layers are drawn small.
     side = len(run.dataset.train.inputs) if is_banded(run.dataset) else side
     columns = model.trace(view.grid(run.dataset, side))
@@ -114,6 +118,8 @@ def focus(run: Run, view: View) -> frames.Focus:
     sizes = run.model.sizes
     if len(view.unit) != 2 or view.unit[0] >= len(sizes) or view.unit[1] >= sizes[view.unit[0]]:
         return {"unit": None}
+    if isinstance(run.dataset, Pictures):
+        return tile_in_focus(run, view, run.dataset)
     column, index = view.unit
     outputs = run.model.trace(view.grid(run.dataset, SURFACE_SIDE))[column][:, index : index + 1]
     return {"unit": view.unit, "side": SURFACE_SIDE, "shades": column_shades(run, column, outputs)}

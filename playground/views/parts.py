@@ -6,7 +6,7 @@ import numpy as np
 
 from playground import frames
 from playground.data.builtin.catalogue import DATA_CHOICES
-from playground.data.dataset import UNKNOWN, Points, Segments, TruthTable
+from playground.data.dataset import UNKNOWN, Dataset, Points, Segments, TruthTable
 from playground.data.features import possible_features
 from playground.data.tasks import BINARY, MULTICLASS
 from playground.experiment.assembly import OUTPUTS, conflicts, outputs_for
@@ -26,10 +26,19 @@ _MOST_WIDE_SPANS = 192
 
 
 def setup(address: str, *groups: Declared) -> frames.Setup:
-    """A drawing's points are left out, since they come with the data."""
+    """What has been drawn is left out, since it comes with the data."""
     values = {name: as_text(value) for group in groups for name, value in vars(group).items()}
-    values.pop("points", None)
+    for name in "points", "doodles", "examples":
+        values.pop(name, None)
     return {"address": address, "values": values}
+
+
+def _input_maps(dataset: Dataset, view: View, side: int) -> frames.Shades:
+    if dataset.picture_side:
+        return np.empty(0, np.int8)
+    if isinstance(dataset, Segments):
+        return segment_pictures()
+    return unit_shades(view.grid(dataset, side), "linear")
 
 
 def data(run: Run, view: View) -> frames.Data:
@@ -55,6 +64,7 @@ def data(run: Run, view: View) -> frames.Data:
         "scoreName": task.score_name,
         "isTruthTable": is_truth_table,
         "isSegments": isinstance(dataset, Segments),
+        "isPictures": dataset.picture_side > 0,
         "goal": goal(run),
         "rawNames": plot.names,
         "inputNames": dataset.input_names,
@@ -71,9 +81,7 @@ def data(run: Run, view: View) -> frames.Data:
         "rest": view.rest(plot),
         "formula": loss_formula(run),
         "impossible": impossible,
-        "inputMaps": segment_pictures()
-        if isinstance(dataset, Segments)
-        else unit_shades(view.grid(dataset, side), "linear"),
+        "inputMaps": _input_maps(dataset, view, side),
         "inputSide": side,
         "raw": plot.raw,
         "roles": plot.roles,
@@ -137,7 +145,7 @@ def answers(run: Run, view: View) -> frames.Answers:
             "heads": ["", task.score_name, "Loss"],
             "scores": score_rows(run),
             "parameters": run.parameter_count,
-            "scoredOn": f"the {'test' if dataset.test else 'training'} points",
+            "scoredOn": tables.scored_on(dataset),
         }
     has_one_answer = task is MULTICLASS or (task is BINARY and run.model.sizes[-1] == 1)
     if isinstance(dataset, TruthTable):

@@ -3,9 +3,12 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+
 from playground import frames
 from playground.data.dataset import Dataset
 from playground.data.own import OwnData
+from playground.data.pictures.dataset import Pictures
 from playground.data.tables.choices import Choices
 from playground.data.tables.columns import Cells
 from playground.data.tables.plan import Plan, members_of, plan_for
@@ -13,6 +16,8 @@ from playground.data.tables.prepare import UNKNOWN_ROWS, prepare, prepare_again
 from playground.data.tables.table import Table, is_padding
 from playground.errors import InputError
 from playground.experiment.run import Run
+
+_SHOWN_PER_CLASS = 4
 
 
 class Preview(NamedTuple):
@@ -58,9 +63,20 @@ def _outline(dataset: Dataset) -> str:
     elif outputs == 1:
         answer = "a number"
     return (
-        f"{train:,} rows to learn from and {test:,} to test on; "
+        f"{train:,} {dataset.row_noun} to learn from and {test:,} to test on; "
         f"{inputs:,} {'input' if inputs == 1 else 'inputs'}, and {answer} to answer with."
     )
+
+
+def _some_pictures(dataset: Pictures) -> frames.UploadDetails:
+    """A few of each class, as the network will get them."""
+    labels, side = dataset.task.decide(dataset.train.targets), dataset.picture_side
+    rows = [np.flatnonzero(labels == at)[:_SHOWN_PER_CLASS] for at in range(len(dataset.classes))]
+    return {
+        "side": side,
+        "shown": [(name, len(own)) for name, own in zip(dataset.classes, rows, strict=True)],
+        "pictures": dataset.format.greys(dataset.train.inputs[np.concatenate(rows)]),
+    }
 
 
 def preview(table: Table, choices: Choices, waiting: Run | None) -> Preview:
@@ -75,14 +91,21 @@ def preview(table: Table, choices: Choices, waiting: Run | None) -> Preview:
     warnings: tuple[str, ...] = ()
     if waiting:
         with suppress(InputError):
-            encoding, output = waiting.dataset.encoding, waiting.model.output
+            encoding, output = (waiting.own_data or waiting.dataset).encoding, waiting.model.output
+            output = encoding.task.usual_output if waiting.settings.redraw else output
             again, notes = prepare_again(table, encoding, output, loss_on=waiting.trained_loss)
             warnings = tuple(each for each in notes if each == UNKNOWN_ROWS)
     try:
         plan = plan_for(table, choices)
-        pairs = zip(table.columns, table.examples, strict=True)
+        pixels = set(plan.inputs if plan.has_pictures else ())
+        pairs = zip(table.columns, table.examples, strict=not table.has_images)
         fields |= {
-            "columns": [_column(*pair, plan) for pair in pairs if not is_padding(pair[0])],
+            "columns": [
+                _column(cells, examples, plan)
+                for cells, examples in pairs
+                if not (is_padding(cells) or cells in pixels)
+            ],
+            "hasImages": table.has_images,
             "target": ", ".join(_candidate(each)["label"] for each in plan.targets),
             "task": "classification" if plan.is_classification else "regression",
             "markers": plan.markers,
@@ -91,6 +114,8 @@ def preview(table: Table, choices: Choices, waiting: Run | None) -> Preview:
             fields["candidates"] = list(map(_candidate, (plan.guess.target, *plan.guess.rivals)))
         dataset, notes = prepare(table, choices, plan)
         fields |= {"notes": notes, "outline": _outline(dataset)}
+        if isinstance(dataset, Pictures):
+            fields |= _some_pictures(dataset)
     except InputError as error:
         fields["problem"] = str(error)
     return Preview(table, fields | {"suitsNetwork": again is not None}, dataset, again, warnings)

@@ -17,14 +17,20 @@ _LINES, _POINTS_PER_LINE = 9, 25
 _MOST_NAMED_CELLS = 12
 
 
+def _grid_lines(run: Run, view: View) -> frames.Floats:
+    dataset, side = run.dataset, _POINTS_PER_LINE
+    if dataset.picture_side or len(dataset.plot.names) > 2:
+        return dataset.train.inputs[:0]
+    grid, every = view.grid(dataset, side).reshape(side, side, -1), side // (_LINES - 1)
+    return np.vstack([grid[::every], grid.transpose(1, 0, 2)[::every]]).reshape(-1, grid.shape[2])
+
+
 def _space(run: Run, view: View) -> frames.Study:
     sizes = run.model.sizes
     layer = min(*view.space[:1], len(sizes) - 2) if view.space else len(sizes) - 2
-    grid = view.grid(run.dataset, _POINTS_PER_LINE).reshape(_POINTS_PER_LINE, _POINTS_PER_LINE, -1)
-    every = _POINTS_PER_LINE // (_LINES - 1)
-    lines = np.vstack([grid[::every], grid.transpose(1, 0, 2)[::every]]).reshape(-1, sizes[0])
-    lines = lines if len(run.dataset.plot.names) <= 2 else lines[:0]
-    fields = spaces.hidden_space(run, lines, layer, view.space[1:])
+    if run.settings.redraw and run.settings.hidden and not view.space:
+        layer = 1 + int(np.argmin(run.settings.hidden))
+    fields = spaces.hidden_space(run, _grid_lines(run, view), layer, view.space[1:])
     raw = run.dataset.plot.raw[run.dataset.plot.roles == TRAIN]
     if isinstance(run.dataset, TruthTable) and raw.size <= _MOST_NAMED_CELLS:
         fields["names"] = [",".join(f"{each:.3g}" for each in row) for row in raw]

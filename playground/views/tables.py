@@ -11,6 +11,7 @@ from playground.analysis.report import (
     results,
     suggestion_text,
 )
+from playground.data.dataset import Dataset
 from playground.data.encoding import Categories, Encoding, Numbers, date_text
 from playground.data.own import OwnData
 from playground.data.scaling import FEW_ROWS
@@ -60,6 +61,14 @@ def what_travels(encoding: Encoding) -> list[str]:
         lines.append("The trained network and its scores.")
     if origin and origin.name:
         lines.append(f"The file's name, {origin.name}, and checksums that identify it.")
+    if encoding.picture:
+        return [
+            *lines,
+            "The weights can be drawn as pictures. With only a few to learn from, they may look "
+            "like blurred copies of yours.",
+            f"The classes' names: {_listed(encoding.classes)}.",
+            "The size and usual background of your pictures, and any drawings that you have added.",
+        ]
     lines.append(
         f"The columns' names: {_listed(origin.columns if origin else encoding.input_names)}."
     )
@@ -80,7 +89,7 @@ def description(dataset: OwnData, view: View) -> frames.OwnTable:
             {"name": column.name, "values": column.values}
             if isinstance(column, Categories)
             else {"name": column.name, "typical": _typical(column)}
-            for column in encoding.inputs
+            for column in (() if encoding.picture else encoding.inputs)
         ],
         "target": encoding.target_name,
         "travels": what_travels(encoding),
@@ -93,6 +102,13 @@ def _losses_text(found: list[Result]) -> str:
     places = {"train": "in training", "test": "in the test"}
     parts = [f"{loss_text(each.loss)} {places[each.part]}" for each in found if each.part in places]
     return f"The loss is {' and '.join(parts)}." if parts else ""
+
+
+def scored_on(dataset: Dataset) -> str:
+    count, whole = len(dataset.scored[-1].inputs), len((dataset.test or dataset.train).inputs)
+    amount = f"{count:,}{f' of the {whole:,}' if count < whole else ''}"
+    kind = "test" if dataset.test else "training"
+    return f"{amount if dataset.is_real else 'the'} {kind} {dataset.row_noun}"
 
 
 def answers(run: Run, view: View) -> frames.Answers:
@@ -116,14 +132,13 @@ def answers(run: Run, view: View) -> frames.Answers:
     }
     if not dataset.has_rows:
         return fields
-    rows, kind = dataset.scored[-1], "test" if dataset.test else "training"
+    rows = dataset.scored[-1]
     by_class = class_scores(run, rows, run.once(scores)[-1].outputs)
     fields["byClass"] = [
         [name, *(MULTICLASS.score_text(np.nan if it is None else it) for it in score)]
         for name, score in by_class.items()
     ]
-    count, whole = len(rows.inputs), len((dataset.test or dataset.train).inputs)
-    fields["scoredOn"] = f"{count:,}{f' of the {whole:,}' if count < whole else ''} {kind} rows"
+    fields["scoredOn"] = scored_on(dataset)
     if has_rmse and not view.hides_rows:
         outputs = np.nan_to_num(run.model.predict(rows.inputs[:_MOST_CASES]))
         fields["actual"], fields["predicted"] = (

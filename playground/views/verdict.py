@@ -75,12 +75,20 @@ def divergence(run: Run) -> str:
 
 
 def _subject(run: Run) -> str:
+    if run.settings.redraw:
+        return "to redraw the pictures"
+    if run.dataset.origin and run.dataset.picture_side:
+        return "your pictures"
     if run.dataset.origin:
         return run.dataset.encoding.target_name
     return DATA_CHOICES[run.settings.data].subject
 
 
 def goal(run: Run) -> str:
+    if run.settings.redraw:
+        return "The network's goal is to draw each picture again, through its narrowest layer."
+    if run.own_data and run.dataset.picture_side:
+        return "The network's goal is to say which class each picture belongs to."
     if run.own_data:
         return f"The network's goal is to predict {run.dataset.encoding.target_name} from each row."
     task = DATA_CHOICES[run.settings.data].help
@@ -118,12 +126,17 @@ def summary(run: Run) -> str:
     if not run.trainer.started:
         return f"A {shape} network, about to learn {_subject(run)}"
     loss = "".join(f": loss {loss_text(metrics.loss)}" for metrics in run.metrics()[:1])
-    return f"A {shape} network on {_subject(run)}{loss} at epoch {run.epoch}"
+    subject = "pictures to redraw" if run.settings.redraw else _subject(run)
+    return f"A {shape} network on {subject}{loss} at epoch {run.epoch}"
 
 
 def verdict(run: Run) -> tuple[str, str]:
     """The state, and a sentence that stays the same while training, so that it can be read out."""
     status, epoch, subject = run.status, run.epoch, _subject(run)
+    if run.dataset.picture_side and not run.dataset.has_rows:
+        if run.own_data:
+            return "paused", "This network came without its pictures. To train it, open them."
+        return "ready", "There is nothing to learn yet. Draw on the pad, and add it to a class."
     if run.own_data and not run.dataset.has_rows:
         return (
             "paused",
@@ -146,10 +159,8 @@ def verdict(run: Run) -> tuple[str, str]:
     if status.halt == "stuck":
         return "stuck", f"Stuck at epoch {epoch}"
     if status.halt == "epoch":
-        return (
-            "paused",
-            f"Stopped at epoch {epoch}, as {'planned' if run.dataset.origin else 'set'}",
-        )
+        is_planned = run.dataset.origin or run.dataset.picture_side
+        return "paused", f"Stopped at epoch {epoch}, as {'planned' if is_planned else 'set'}"
     if status.playing and run.drag:
         return "training", "Training goes on when you let go"
     if status.playing and status.stop_from is None:

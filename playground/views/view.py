@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import isqrt
 
 import numpy as np
 
@@ -11,16 +12,30 @@ from playground.data.dataset import BuiltinData, Dataset, Plot, TruthTable
 from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.experiment.playback import Playback
-from playground.nn.compiled.memory import Floats
+from playground.nn.compiled.memory import Floats, flat_length
+from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
 
 MAX_PROBE = 1e6
+
+_MOST_PARAMETERS = flat_length(
+    [TableLimits.inputs, *[MAX_UNITS] * MAX_HIDDEN_LAYERS, TableLimits.classes]
+)
 
 
 @dataclass(frozen=True)
 class View:
     playback: Playback = field(default_factory=Playback)
     probe: tuple[float, ...] = ()
-    """Inputs to follow through the network: raw ones or, for one's own rows, encoded ones."""
+    """Inputs to follow through the network: raw ones or, for one's own rows, encoded ones.
+
+    For pictures, they are the pixels.
+    """
+    picked: int | None = None
+    """If the probe is a picture from the gallery, its row."""
+    cell: tuple[int, ...] = ()
+    """The cell of the confusion matrix that the gallery shows, as (true class, answer)."""
+    place: tuple[float, ...] = ()
+    """For redrawing: the place on the plane of two units, across and up, each from 0 to 1."""
     unit: tuple[int, ...] = ()
     """The unit whose map is shown large, as (column, index). The inputs are column 0."""
     is_crowded: bool = False
@@ -69,7 +84,12 @@ def is_banded(dataset: Dataset) -> bool:
 
 def check_drawable(sizes: Sequence[int]) -> None:
     limits = TableLimits()
-    if sizes[0] > limits.inputs or sizes[-1] > limits.classes:
+    may_redraw = sizes[0] == sizes[-1] == isqrt(sizes[0]) ** 2 <= limits.inputs
+    if may_redraw and flat_length(sizes) > _MOST_PARAMETERS:
+        raise InputError(
+            "That network is too large for a page to keep. Use fewer or narrower layers."
+        )
+    if not may_redraw and (sizes[0] > limits.inputs or sizes[-1] > limits.classes):
         raise InputError(
             f"A network can be drawn with up to {limits.inputs:,} inputs and {limits.classes} "
             f"outputs; this one has {sizes[0]:,} and {sizes[-1]:,}."

@@ -8,7 +8,7 @@
 
 import { ARROWS, find, setText, trackPointer } from "draw/dom";
 import { partAt, partUnder } from "draw/parts";
-import { paintShades } from "draw/pixels";
+import { paintGreys, paintShades } from "draw/pixels";
 import { createTooltip } from "draw/tooltip";
 
 /**
@@ -81,6 +81,8 @@ export function wireInspection(stage, store, send, placed) {
     if (!picture.hidden && focus.shades && focus.side) {
       paintShades(picture, focus.shades, focus.side, theme);
     }
+    if (!picture.hidden && focus.greys && focus.side) paintGreys(picture, focus.greys, focus.side);
+    picture.style.imageRendering = data.isPictures ? "pixelated" : "";
     tooltip.show(at, part.name, part.value);
   });
 

@@ -5,6 +5,7 @@
 
 import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
+import { greyCanvas, pictureAt } from "draw/pixels";
 
 const ROLES = {
   numbers: "Numbers",
@@ -129,6 +130,26 @@ export function wirePreview(dialog, choose) {
       missing.value = upload.markers?.join(" ") ?? "";
       setText(find(dialog, ".outline"), upload.outline ?? "");
       find(plan, "ul").replaceChildren(...notes.map((note) => withText("li", note)));
+
+      const { pictures, side = 0, shown: classes = [], hasImages = false } = upload;
+      let next = 0;
+      const figures = classes.map(([name, count]) => {
+        const [figure, strip] = [
+          withText("figure", ""),
+          withText("div", "", { className: "strip" }),
+        ];
+        while (pictures && strip.children.length < count) {
+          strip.append(greyCanvas(pictureAt(pictures, side, next++), side));
+        }
+        figure.append(withText("figcaption", name), strip);
+        return figure;
+      });
+      find(plan, ".some-pictures").replaceChildren(...figures);
+      find(plan, ".some-pictures").hidden = figures.length === 0;
+      for (const part of [".choices", ".columns"]) find(plan, part).hidden = hasImages;
+      for (const field of reading.querySelectorAll(".field:not(.split)")) {
+        field.toggleAttribute("hidden", hasImages);
+      }
 
       const focused = body.contains(document.activeElement) && document.activeElement?.ariaLabel;
       body.replaceChildren(...(columns ?? []).map(columnRow));

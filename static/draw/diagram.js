@@ -45,6 +45,7 @@ export function diagramShapes(network, placed, lineWidths, reached, theme) {
     edges.add(isSilent ? 0 : theme.stepOf(network.signals?.[at] ?? edge.weight), edgePath(edge));
   });
   placed.columns.flat().forEach((unit, at) => {
+    if (unit.ring === 0) return; // It is a pixel.
     const hasBias = unit.column > 0 && !isOff(network, unit);
     const step = hasBias ? theme.stepOf(network.biases[at - network.sizes[0]]) : 0;
     rings.add(step, unitPath(unit, unit.ring * theme.ringWidths[Math.abs(step)]));

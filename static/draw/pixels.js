@@ -26,3 +26,28 @@ export function contextOf(canvas, width, height) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 }
+
+/**
+ * Fill a canvas with grey pictures, one below another. With none, it is cleared.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Uint8Array | undefined} greys
+ * @param {number} side
+ */
+export function paintGreys(canvas, greys, side) {
+  const image = new ImageData(side, greys ? greys.length / side || 1 : side);
+  const pixels = new Uint32Array(image.data.buffer);
+  greys?.forEach((grey, at) => {
+    pixels[at] = 0xff000000 | (grey * 0x010101);
+  });
+  contextOf(canvas, image.width, image.height).putImageData(image, 0, 0);
+}
+
+/** @type {(greys: Uint8Array, side: number, at: number) => Uint8Array} */
+export const pictureAt = (greys, side, at) => greys.subarray(at * side ** 2, (at + 1) * side ** 2);
+
+/** @type {(greys: Uint8Array, side: number) => HTMLCanvasElement} */
+export const greyCanvas = (greys, side) => {
+  const canvas = document.createElement("canvas");
+  paintGreys(canvas, greys, side);
+  return canvas;
+};

@@ -66,7 +66,8 @@ export function connect(store, openChannel) {
     sent += 1;
     channel.send(JSON.stringify({ ...command, id: sent }));
     // Merely pointing at something should not clear a message, nor should a new connection.
-    const isQuiet = ["discard", "measure", "look"].includes(command.type) && !command.probe;
+    const isQuiet =
+      ["discard", "measure", "look", "sketch"].includes(command.type) && !command.probe;
     const clears = connection === "online" && !["mark", "received"].includes(command.type);
     if (!isQuiet) store.update({ settled: false, ...(clears && { problems: [] }) });
     return sent;
@@ -89,7 +90,7 @@ export function connect(store, openChannel) {
     } else if (command.drag && applied < sent) {
       if (waiting?.layer !== command.layer) sendWaiting();
       waiting = command;
-      store.update({ settled: false });
+      if (!["look", "sketch"].includes(command.type)) store.update({ settled: false });
     } else {
       sendWaiting();
       outbox.send(command);

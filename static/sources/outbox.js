@@ -11,7 +11,17 @@ import { afterFrame, followEntries, NO_RUN } from "sources/entries";
 import { readSession, writeSession } from "sources/storage";
 
 /** These change nothing, or their panels send them again. */
-const NOT_KEPT = ["look", "share", "choose", "discard", "draft", "hand-in", "mark", "received"];
+const NOT_KEPT = [
+  "look",
+  "sketch",
+  "share",
+  "choose",
+  "discard",
+  "draft",
+  "hand-in",
+  "mark",
+  "received",
+];
 /** These belong to the tab, and not to the run of one history entry. */
 const OF_THE_TAB = ["export", "unshare"];
 /** These need a file that the server has lost. */

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from playground.data.builtin.typed import read_rows, tidy_rows
 from playground.data.matrices import read_matrix, read_numbers
 from playground.errors import InputError
-from playground.experiment.commands import TypeRows, Write
+from playground.experiment.commands import Write
+from playground.experiment.edits import TypeRows
 from playground.formats.address import Address, parse_address
 from tests.support.examples import run_at
 

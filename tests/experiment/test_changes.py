@@ -5,16 +5,15 @@ import pytest
 
 from playground import InputError
 from playground.experiment.commands import (
-    Draw,
     Insert,
     Paste,
     Remove,
     Reset,
     Set,
     Switch,
-    Toggle,
     Write,
 )
+from playground.experiment.edits import Draw, Toggle
 from playground.formats.snapshot import restore, snapshot
 from playground.views import diagram, parts
 from playground.views.verdict import verdict

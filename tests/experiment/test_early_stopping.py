@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from playground import Network
-from playground.experiment.commands import Draw, Set
+from playground.experiment.commands import Set
+from playground.experiment.edits import Draw
 from playground.formats.snapshot import restore, snapshot
 from tests.live.test_reloading import send_file
 from tests.support.examples import go_on, parameters, play, run_at

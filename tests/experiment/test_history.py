@@ -5,7 +5,6 @@ import pytest
 
 from playground import InputError
 from playground.experiment.commands import (
-    Draw,
     Pause,
     Play,
     Release,
@@ -13,10 +12,9 @@ from playground.experiment.commands import (
     Reset,
     Resize,
     Set,
-    ShapeTable,
-    Toggle,
     Update,
 )
+from playground.experiment.edits import Draw, ShapeTable, Toggle
 from playground.experiment.history import MOST_STEPS, Budget, History
 from playground.formats.snapshot import restore, snapshot
 from playground.views.parts import timeline

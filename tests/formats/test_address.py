@@ -75,7 +75,7 @@ def test_a_bad_part_is_named_and_the_rest_is_kept(fragment, message):
 
 def test_an_overlong_address_is_refused():
     assert parse_address("a&" * 10**6)[1] == [
-        "The address has 2000000 characters; the limit is 4000."
+        "The address has 2000000 characters; the limit is 44000."
     ]
 
 

@@ -22,8 +22,8 @@ def look(**changes):
     return "look", changes
 
 
-def resize(size):
-    return "resize", {"layer": 0, "size": size}
+def resize(size, layer=0):
+    return "resize", {"layer": layer, "size": size}
 
 
 def insert(layer):
@@ -47,6 +47,14 @@ ACTIONS = {
         [("carry-on", {"contender": 3})],
         [("compare", {"text": "activation:tanh,relu"})],
     ],
+    "handwriting": [
+        [PLAY],
+        [("sketch", {"strokes": [[[0, 0], [6, 0], [2, 10]]]})],
+        [],
+        [("add-example", {"label": 1, "strokes": [[[0, 0], [1, 9]]]})],
+        [setting(variation=1), PLAY],
+    ],
+    "redraw": [[PLAY], [], [resize(2, layer=1)], [look(place=[0.1, 0.9])]],
     "smallest-spiral": [[PLAY]],
     "one-unit-circle": [[setting(features="xx,yy"), PLAY]],
     "few-points": [[setting(l2=0.03), PLAY]],

@@ -12,7 +12,13 @@ from playground.views.geometry import Unit, layout
 
 def shape_of(sizes, name="x"):
     names = [[f"{name}{at}" for at in range(size)] for size in (sizes[0], sizes[-1])]
-    return {"sizes": sizes, "inputNames": names[0], "outputNames": names[1], "hasNumbers": True}
+    return {
+        "sizes": sizes,
+        "inputNames": names[0],
+        "outputNames": names[1],
+        "pictureSide": 0,
+        "hasNumbers": True,
+    }
 
 
 @given(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from playground.data.dataset import BuiltinData, Plot
+from playground.data.dataset import BuiltinData, Dataset, Plot
 from playground.data.tasks import Task
 
 
@@ -15,6 +15,7 @@ class Recipe(NamedTuple):
     table: str
     points: str
     rows: str
+    doodles: str
     fuzzy: bool
     features: tuple[str, ...]
     noise: float
@@ -28,9 +29,10 @@ class Builtin:
     label: str
     help: str
     group: str
-    kind: type[BuiltinData]
+    kind: type[BuiltinData] | None
+    """What is made of the plot that `make` gives. Pictures have none, and come ready-made."""
     task: Task
-    make: Callable[[Recipe], Plot]
+    make: Callable[[Recipe], Plot | Dataset]
     options: tuple[str, ...]
     """The fields of a recipe that it uses."""
     preset: Mapping[str, Any]
@@ -45,4 +47,8 @@ class Builtin:
         if self.label[:2].isupper():
             return self.label
         name = self.label[0].lower() + self.label[1:]
-        return name if name.startswith(("your", "parity", "copy")) else f"the {name}"
+        return (
+            name
+            if name.startswith(("your", "parity", "copy", "handwriting", "clothes"))
+            else f"the {name}"
+        )

@@ -44,6 +44,8 @@ class Choices(BaseModel):
     dates: DateOrder | None = None
     target: _Name | int | Annotated[tuple[_Name | int, ...], Field(max_length=100)] | None = None
     task: Literal["classification", "regression"] | None = None
+    pictures: bool | None = None
+    """Whether the inputs are the pixels of a square picture."""
     roles: Annotated[dict[_Name | int, Role], Field(max_length=5000)] = {}
     split: Annotated[int, Field(ge=1, le=100)] = 75
     """The percentage of the rows that are for training."""
@@ -97,6 +99,15 @@ class TableLimits:
     @property
     def unpacked_bytes(self) -> int:
         return int(2.5e6 * self.megabytes)
+
+    @property
+    def pictures(self) -> int:
+        return self.cells // self.inputs
+
+    @property
+    def decoded_pixels(self) -> int:
+        """In all of a folder's images. The time that reading them takes goes by this."""
+        return int(10e6 * self.megabytes)
 
     def check_size(self, size: int) -> None:
         if size > self.megabytes * 1e6:

@@ -18,8 +18,10 @@ from playground.data.tables.matching import is_nameless, layout_by_place, places
 from playground.data.tables.memory import python_cells, python_table
 from playground.data.tables.notes import not_readable
 from playground.data.tables.numbers import is_number
+from playground.data.tables.pixels import as_known
 from playground.data.tables.records import GAP
 from playground.data.tables.sources import open_records
+from playground.data.tables.table import Table
 from playground.errors import InputError
 from playground.nn.compiled.memory import Floats
 
@@ -138,6 +140,10 @@ def file_inputs(
 def python_inputs(encoding: Encoding, given: Any, doubts: Doubts) -> Floats:
     mark = encoding.origin.decimal if encoding.origin else "."
     table = python_table(given, len(encoding.inputs), mark)
+    return table_inputs(encoding, as_known(table, encoding), doubts)
+
+
+def table_inputs(encoding: Encoding, table: Table, doubts: Doubts) -> Floats:
     names = [each.name for each in table.columns]
     places = places_of(encoding, names, has_header=bool(table.found.header))
     return _encode_inputs(encoding, [table.columns[at] for at in places], doubts)

@@ -52,11 +52,18 @@ def notes_on_plan(table: Table, plan: Plan, encoding: Encoding) -> Iterator[str]
     if plan.guess and plan.guess.reason and not plan.question:
         yield f"The target is {described(plan.guess.target)}, because {plan.guess.reason}."
     used, marked = [*plan.inputs, *plan.targets], Counter[float]()
+    columns = encoding.inputs + encoding.targets
+    if (picture := encoding.picture) and not table.has_images:
+        side = picture.table_side or picture.side
+        shrunk = f", and shrunk to {picture.side} by {picture.side}" if picture.table_side else ""
+        yield f"Each row is read as a picture of {side} by {side} pixels{shrunk}."
+    if picture and (picture.table_side or table.has_images):
+        used, columns = plan.targets, encoding.targets
     for cells in used:
         marked.update({each: int((cells.numbers == each).sum()) for each in plan.markers_of(cells)})
     for marker, count in (+marked).items():
         yield f"{number_text(marker)} is taken to mark a gap, in {count:,} cells."
-    for cells, column in zip(used, encoding.inputs + encoding.targets, strict=True):
+    for cells, column in zip(used, columns, strict=True):
         if isinstance(column, Numbers):
             yield from _on_numbers(table, cells, column)
         else:

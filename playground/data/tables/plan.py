@@ -6,6 +6,7 @@ from playground.data.tables.choices import Choices, Role
 from playground.data.tables.columns import FEW_VALUES, Cells
 from playground.data.tables.leaks import leaks
 from playground.data.tables.one_hot import OneHot, joined, one_hot_groups
+from playground.data.tables.pixels import is_square, look_like_pixels
 from playground.data.tables.roles import (
     CONSTANT,
     FEW_REPEATS,
@@ -36,6 +37,8 @@ class Plan:
     are_markers_chosen: bool
     guess: Guess | None
     """How the target was found, if the person named none."""
+    has_pictures: bool = False
+    """Its inputs are the pixels of a square picture, row by row."""
 
     def markers_of(self, cells: Cells) -> tuple[float, ...]:
         """One that was found elsewhere counts only where it stands far below the rest too."""
@@ -114,7 +117,31 @@ def _chosen_targets(table: Table, choices: Choices) -> list[Cells]:
     return [group] if group else targets
 
 
+def _picture_roles(roles: Roles, chosen: Roles, *, is_asked: bool) -> Roles | None:
+    """If the columns are pixels, every one is an input, even a corner that never changes."""
+    numeric = [each for each in roles if each.is_numeric and each.present and each not in chosen]
+    numeric += [each for each, (role, _) in chosen.items() if role == "numbers" and each in roles]
+    numeric = [each for each in roles if each in {*numeric}] if chosen else numeric
+    unnumbered = [each for each in numeric if roles[each][1] not in (IDENTIFIER, ROW_COUNT)]
+    pixels = next((each for each in (numeric, unnumbered) if is_square(len(each))), [])
+    others = roles.keys() - set(pixels)
+    if is_asked and not pixels:
+        raise InputError(
+            f"{len(unnumbered):,} columns of numbers do not make a square picture of at least "
+            "4 by 4. Leave out any that are no pixels."
+        )
+    is_all = all(roles[each][0] == "ignored" or each.distinct <= 3 for each in others)
+    if not (is_asked or (pixels and is_all and look_like_pixels(pixels))):
+        return None
+    left_out: Roles = {each: ("ignored", roles[each][1] or "no pixel") for each in others}
+    return {each: left_out.get(each, ("numbers", "")) for each in roles}
+
+
 def plan_for(table: Table, choices: Choices) -> Plan:
+    if table.has_images:
+        target, *pixels = table.columns
+        as_pixels: Roles = dict.fromkeys(pixels, ("numbers", ""))
+        return Plan([target], True, as_pixels, set(), (), True, None, has_pictures=True)
     if sum(each.filled > 0 for each in table.columns) < 2:
         raise InputError(
             "The file is not a table: it has only one column, and needs an input and a target."
@@ -139,6 +166,11 @@ def plan_for(table: Table, choices: Choices) -> Plan:
         is_classification = is_in_front or has_classes(targets[0])
         if len(targets) > 1:
             is_classification = all(each.distinct == 2 for each in targets)
+    if is_classification and len(targets) == 1 and choices.pictures is not False:
+        if found := _picture_roles(roles, chosen, is_asked=bool(choices.pictures)):
+            return Plan(targets, True, found, set(chosen), (), True, guess, has_pictures=True)
+    elif choices.pictures:
+        raise InputError("Pictures need one target, whose values are classes.")
 
     inputs = [cells for cells, (role, _) in roles.items() if role != "ignored"]
     for cells, why in leaks(targets, inputs, groups).items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from playground.data.encoding import Categories, Column, Encoding, HeldOut, Numbers, Origin
 from playground.data.own import OwnData, own_dataset
-from playground.data.tables import encoder, footprint, split
+from playground.data.tables import encoder, footprint, pixels, split
 from playground.data.tables.choices import Choices, past_limit
 from playground.data.tables.columns import Cells
 from playground.data.tables.encoder import Reading, encode, read_column, with_scale
@@ -124,8 +124,14 @@ def prepare(table: Table, choices: Choices, plan: Plan | None = None) -> Prepare
     if not plan and (plan := plan_for(table, choices)).question:
         raise InputError(f"{plan.question} Name it with --target, or with target= in Python.")
     check_plan(table, plan)
-    used, count = [*plan.inputs, *plan.targets], len(plan.inputs)
-    columns = [_column(table, plan, cells, choices) for cells in used]
+    inputs = pixels.within_limit(plan.inputs) if plan.has_pictures else plan.inputs
+    used, count, picture = [*inputs, *plan.targets], len(inputs), None
+    columns = [
+        Numbers(name=cells.name)
+        if plan.has_pictures and at < count
+        else _column(table, plan, cells, choices)
+        for at, cells in enumerate(used)
+    ]
     readings = [read_column(*pair) for pair in zip(used, columns, strict=True)]
     task: Task = BINARY if len(columns[-1].units) == 2 else MULTICLASS
     task = task if plan.is_classification else REGRESSION
@@ -134,15 +140,19 @@ def prepare(table: Table, choices: Choices, plan: Plan | None = None) -> Prepare
         raise InputError(f"The target {columns[count].name!r} has only one value. Choose another.")
 
     parts, held_out = _fresh_split(sample, choices, plan.people.name if plan.people else "")
-    columns = [
-        with_scale(column, reading.values[parts.train]) if isinstance(column, Numbers) else column
-        for column, reading in zip(columns, readings, strict=True)
-    ]
+    if plan.has_pictures:
+        columns[:count], picture = pixels.fit_pixels(inputs, parts.train, table, len(plan.inputs))
+    else:
+        columns = [
+            with_scale(each, reading.values[parts.train]) if isinstance(each, Numbers) else each
+            for each, reading in zip(columns, readings, strict=True)
+        ]
     encoding = Encoding(
         inputs=tuple(columns[:count]),
         targets=tuple(columns[count:]),
         task=task,
         origin=_origin(table, choices, plan.ignored, held_out),
+        picture=picture,
     )
     dataset = _dataset(table, encoding, readings[:count], readings[count:], parts)
     on_split = notes_on_split(encoding.target_name, sample, parts)
@@ -220,6 +230,9 @@ def prepare_again(
     """
     if output not in encoding.task.table_outputs:
         raise InputError(f"A {output} output cannot learn this table's answers.")
+    if table.has_images and not encoding.picture:
+        raise InputError("This network has not learned from pictures, so it needs a table.")
+    table = pixels.as_known(table, encoding)
     origin, count = encoding.origin, len(encoding.inputs)
     choices = origin.choices if origin else Choices()
     columns = _columns_again(table, encoding, targets)

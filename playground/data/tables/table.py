@@ -39,6 +39,8 @@ class Table:
     limits: TableLimits
     asked: dict[str, object]
     """The reading choices that it was read with."""
+    has_images: bool = False
+    """It was made from image files. Its first column is their class, and the rest are pixels."""
 
     def column(self, wanted: str | int, what: str = "A column") -> Cells:
         """By its name in any letter case or, failing that, by its number from 1."""

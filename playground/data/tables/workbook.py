@@ -35,7 +35,8 @@ def _check_unpacked(data: bytes, limits: TableLimits) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(
-                "The file is an archive, but no Excel workbook. Save it as CSV or xlsx."
+                "The file is an archive, but no Excel workbook, and it holds no images. "
+                "Save a table as CSV or xlsx."
             )
         size = sum(member.file_size for member in archive.infolist())
         if size > limits.unpacked_bytes:

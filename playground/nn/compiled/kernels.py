@@ -19,6 +19,7 @@ from playground.nn.compiled.phases import (
     gather,
     set_inputs,
 )
+from playground.nn.compiled.variation import vary
 from playground.nn.losses import CLOSE, RIGHT, count_grades, score
 
 POSITION = np.dtype(
@@ -153,7 +154,11 @@ def train(
                 rows = min(BLOCK_ROWS, end - first)
                 if not answered:
                     _set_rows(net, data, order, first, rows)
-                    forward(net, rows, hyper.dropout, mix(key, count + first))
+                    block_key = mix(key, count + first)
+                    if hyper.variation > 0:
+                        side, strength = hyper.picture_side, hyper.variation
+                        vary(net, data.inputs, order[first:], rows, side, strength, block_key)
+                    forward(net, rows, hyper.dropout, block_key)
                 backward(net, rows, hyper, first > start)
             position.update += 1
             apply(net, hyper, end - start, state.moments, position.update)
@@ -180,7 +185,8 @@ def train(
                     close += count_grades(net, rows, CLOSE)
             losses[int(is_test), finished] = loss
         # Scoring a small full batch has just done the next epoch's forward phase.
-        answered = full_batch and count <= min(BLOCK_ROWS, most_scored) and hyper.dropout == 0
+        is_random = hyper.dropout > 0 or hyper.variation > 0
+        answered = full_batch and count <= min(BLOCK_ROWS, most_scored) and not is_random
 
         if not (math.isfinite(loss) and _all_finite(net.parameters)):
             return DIVERGED
@@ -213,6 +219,8 @@ def evaluate(
         rows = min(BLOCK_ROWS, len(order) - first)
         _set_rows(net, data, order, first, rows)
         key = mix(_epoch_key(hyper, dry_run.epoch), len(data.inputs) + dry_run.row)
+        if dry_run.is_wanted and hyper.variation > 0:
+            vary(net, data.inputs, order[first:], rows, hyper.picture_side, hyper.variation, key)
         forward(net, rows, hyper.dropout if dry_run.is_wanted else 0.0, key)
         if dry_run.is_wanted:
             backward(net, rows, hyper, False)

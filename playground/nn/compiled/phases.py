@@ -50,6 +50,9 @@ class Hyperparameters(NamedTuple):
     l1: float = 0.0
     l2: float = 0.0
     dropout: float = 0.0
+    variation: float = 0.0
+    picture_side: int = 0
+    """If the inputs are the pixels of a square picture, how many are in each of its rows."""
     class_weights: Floats = zeros(0)
     """If not empty, how much each output's delta counts when its target is 0, and then when 1."""
     loss_scales: Floats = zeros(0)

@@ -2,6 +2,7 @@
 
 import { withText } from "draw/cells";
 import { find, setText, trackSize } from "draw/dom";
+import { contextOf, paintGreys } from "draw/pixels";
 import { axis, createFigure, fill, stroke } from "draw/plot";
 
 const EDGE = 14;
@@ -29,11 +30,42 @@ function nameTags(spots, { width, height }) {
   });
 }
 
+/**
+ * The pictures themselves, each framed in its class's colour. One that would cover another is left
+ * as a point.
+ * @param {HTMLCanvasElement} canvas
+ * @param {{width: number, height: number}} area
+ * @param {HTMLCanvasElement} strip All the pictures, one below another.
+ * @param {{at: number[], colour: string}[]} spots
+ */
+function placePictures(canvas, { width, height }, strip, spots) {
+  const [scale, side, size] = [devicePixelRatio, strip.width, height > 300 ? 26 : 18];
+  const context = contextOf(canvas, Math.round(width * scale), Math.round(height * scale));
+  context.setTransform(scale, 0, 0, scale, 0, 0);
+  context.clearRect(0, 0, width, height);
+  context.imageSmoothingEnabled = size * scale < 2 * side;
+  /** @type {number[][]} */
+  const taken = [];
+  spots.forEach(({ at: [x, y], colour }, row) => {
+    if (taken.some(([a, b]) => Math.max(Math.abs(a - x), Math.abs(b - y)) < size + 2)) return;
+    taken.push([x, y]);
+    const [left, top] = [x - size / 2, height - y - size / 2];
+    context.fillStyle = colour;
+    context.fillRect(left - 2, top - 2, size + 4, size + 4);
+    context.drawImage(strip, 0, row * side, side, side, left, top, size, size);
+  });
+}
+
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
   const [layer, ...axes] = element.querySelectorAll("select");
   const draw = createFigure(find(element, "#space"));
+  const [canvas, strip] = [find(element, "canvas", HTMLCanvasElement), withText("canvas", "")];
   let offered = "";
+  store.watch(["pictures"], ({ pictures: { first, side } }) => {
+    canvas.hidden = !side;
+    if (side) paintGreys(strip, first, side);
+  });
   element.addEventListener("change", ({ target }) => {
     const choice = target === layer ? 0 : /** @type {HTMLSelectElement} */ (target).selectedIndex;
     const units = axes.map((select) => select.selectedIndex - 2);
@@ -43,7 +75,7 @@ export function mount(element, store, send) {
   });
 
   const redraw = store.watch(
-    ["study", "network", "theme"],
+    ["study", "network", "pictures", "theme"],
     ({ study, network: { sizes }, theme }) => {
       const { points, grid: lines, labels, perLine = 1, layer: shown = 0, units = [] } = study;
       if (study.tab !== "space" || !points || !lines || !labels || area.width === 0) return;
@@ -97,6 +129,13 @@ export function mount(element, store, send) {
           theme.ofClass(label),
         );
       });
+      if (!canvas.hidden) {
+        const placed = Array.from(labels, (label, at) => ({
+          at: place(points, at),
+          colour: theme.ofClass(label),
+        }));
+        placePictures(canvas, area, strip, placed);
+      }
       const spots = (study.names ?? []).map((name, at) => ({ name, at: place(points, at) }));
       find(element, ".printed").replaceChildren(...nameTags(spots, area));
       const all = [stroke(grid.join(""), theme.ofStep(0), 1), ...shapes].filter(({ path }) => path);

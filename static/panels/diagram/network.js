@@ -5,9 +5,13 @@ import { diagramShapes, paintMaps } from "draw/diagram";
 import { find, setData, setText, trackSize } from "draw/dom";
 import { placeUnits } from "draw/geometry";
 import { axis, createFigure, plainText } from "draw/plot";
+import { paintTiles } from "draw/tiles";
 
 const LAYER_MS = 350;
 const MOST_SPOKEN = 12;
+/** On a phone, a network for pictures is as tall as this many names. */
+const PICTURE_ROWS = 12;
+const TILES_NOTE = "Colour shows a unit's weights, and grey its favourite picture.";
 const ORIGINS = {
   seed: "",
   carried: "Weights were carried over.",
@@ -73,7 +77,8 @@ export function mount(element, store, send) {
   }
 
   store.watch(["data"], ({ data }) => {
-    const names = Math.max(data.inputNames.length, data.outputNames.length);
+    const lists = [data.inputNames, data.outputNames].map((names) => names.length);
+    const names = data.isPictures ? PICTURE_ROWS : Math.max(...lists);
     element.style.setProperty("--names", String(names));
   });
   const placeAgain = store.watch(["layout"], ({ layout }) => {
@@ -81,8 +86,8 @@ export function mount(element, store, send) {
     store.update({ placed });
   });
   const redraw = store.watch(
-    ["network", "maps", "data", "layout", "setup", "theme"],
-    ({ network, maps, data, layout, setup, theme }) => {
+    ["network", "maps", "tiles", "data", "layout", "setup", "theme"],
+    ({ network, maps, tiles, data, layout, setup, theme }) => {
       const { width, height } = area;
       if (width === 0) return;
       followProbe(network);
@@ -106,7 +111,8 @@ export function mount(element, store, send) {
           })),
         },
       }));
-      paintMaps(canvas, area, { data, maps, network, theme }, placed.columns, reached);
+      if (tiles.sizes) paintTiles(canvas, area, { tiles, layout, network, theme }, placed.columns);
+      else paintMaps(canvas, area, { data, maps, network, theme }, placed.columns, reached);
       if (figure.dataset.layerSizes !== network.sizes.join()) {
         figure.dataset.layerSizes = network.sizes.join();
         stage.ariaLabel = `A network with layers of ${network.sizes.join(", ")} units`;
@@ -115,7 +121,8 @@ export function mount(element, store, send) {
       const naming = layout.hasInputNames
         ? ""
         : ` Point at one of the ${network.sizes[0]} inputs for its name.`;
-      setText(note, network.lineNote ?? edgesNote({ network, layout, setup }) + naming);
+      const usual = data.isPictures ? TILES_NOTE : edgesNote({ network, layout, setup }) + naming;
+      setText(note, network.lineNote ?? usual);
       setData(legend, "means", network.lineMeans ?? "weight");
     },
   );

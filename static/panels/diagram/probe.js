@@ -17,7 +17,7 @@ export function mount(element, store, send) {
 
   store.watch(["data"], ({ data }) => {
     isOwn = Boolean(data.table);
-    box.parentElement?.toggleAttribute("hidden", isOwn);
+    box.parentElement?.toggleAttribute("hidden", isOwn || data.isPictures);
     if (!shown) box.value = "";
     box.placeholder = `Try an input: ${data.rawNames.join(", ")}`;
   });

@@ -3,6 +3,7 @@
 import { wireDialog } from "controls/dialog";
 import { wirePreview } from "controls/preview";
 import { find, isTyping, setText } from "draw/dom";
+import { filesBelow, packFolder } from "sources/folder";
 
 const PASTED = "pasted.csv";
 
@@ -52,13 +53,41 @@ export function mount(element, store, send) {
     offer(chooser.files?.[0]);
     chooser.value = "";
   });
+  const folderChooser = find(dialog, "#folder-chooser", HTMLInputElement);
+  find(dialog, "#choose-folder").addEventListener("click", () => folderChooser.click());
+  folderChooser.addEventListener("change", () => {
+    const files = [...(folderChooser.files ?? [])];
+    const name = files[0]?.webkitRelativePath.split("/")[0] ?? "folder";
+    offer(
+      packFolder(
+        name,
+        files.map((file) => [file.webkitRelativePath, file]),
+      ),
+    );
+    folderChooser.value = "";
+  });
+  /** @type {NodeListOf<HTMLButtonElement>} */
+  const samples = dialog.querySelectorAll(".samples button");
+  for (const button of samples) {
+    button.addEventListener("click", async () => {
+      const name = `${button.value}.csv`;
+      button.ariaBusy = "true";
+      const reply = await fetch(`${document.body.dataset.root}samples/${name}`).catch(() => null);
+      button.ariaBusy = null;
+      if (reply?.ok) offer(new File([await reply.blob()], name));
+      else store.update({ problems: ["The server did not send that table. Try again."] });
+    });
+  }
   addEventListener("dragover", (event) => {
     if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
   });
-  addEventListener("drop", (event) => {
+  addEventListener("drop", async (event) => {
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault(); // Or the browser would leave the page for the file.
-    offer(event.dataTransfer.files[0]);
+    const entries = [...event.dataTransfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+    if (!entries.some((entry) => entry.isDirectory)) return offer(event.dataTransfer.files[0]);
+    const files = (await Promise.all(entries.map(filesBelow))).flat();
+    offer(packFolder(entries.length > 1 ? "pictures" : entries[0].name, files));
   });
   document.addEventListener("paste", (event) => {
     const { target, clipboardData } = event;

@@ -42,8 +42,10 @@ export function mount(element, store, send) {
     chooser.value = "";
   });
 
-  store.watch(["data"], ({ data: { table } }) => {
-    element.hidden = !table;
+  store.watch(["data"], ({ data: { table, isPictures, task } }) => {
+    element.hidden = !table || (isPictures && task === "regression");
+    setText(find(details, "summary"), `Predict for new ${isPictures ? "pictures" : "rows"}`);
+    find(element, "#predict-row").hidden = isPictures;
     // Without its rows, predicting is all that a network can do.
     if (hadRows !== table?.hasRows) details.open = table?.hasRows === false;
     hadRows = table?.hasRows;

@@ -10,7 +10,10 @@ export function mount(element, store) {
   store.watch(["data", "answers"], ({ data, answers }) => {
     // A truth table's own rows already say how its training goes.
     element.toggleAttribute("hidden", (answers.scores ?? []).length < (data.isTruthTable ? 2 : 1));
-    setText(find(element, "h2"), data.table ? `Predicting ${data.table.target}` : "");
+    setText(
+      find(element, "h2"),
+      data.table && !data.isPictures ? `Predicting ${data.table.target}` : "",
+    );
     fillRows(scores.createTHead(), [answers.heads ?? []], "th", setProse);
     fillRows(scores.tBodies[0], answers.scores ?? [], "td", (cell, text) =>
       (cell.previousSibling ? setText : setProse)(cell, text),

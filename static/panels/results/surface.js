@@ -170,7 +170,7 @@ export function mount(element, store, send) {
     const { rawNames, outputNames, task, rest } = data;
     element.hidden = !data.hasSurface;
     const note = data.hasSurface ? "Its answer for every input" : "Its answer for each row";
-    setText(find(document, "#result-note"), note);
+    setText(find(document, "#result-note"), data.isPictures ? "" : note);
     for (const [at, select] of axes.entries()) offer(select, rawNames, data.axes[at]);
     offer(output, outputNames, Number(setup.values.shows) - 1);
     find(element, ".slice").hidden = rawNames.length <= 2;

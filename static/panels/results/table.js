@@ -83,7 +83,7 @@ export function mount(element, store, send) {
 
   store.watch(["data"], ({ data }) => {
     element.hidden = !data.isTruthTable;
-    element.parentElement?.classList.toggle("is-long", Boolean(data.table));
+    element.parentElement?.classList.toggle("is-long", Boolean(data.table) || data.isPictures);
     if (!data.isTruthTable) return;
     const { rawNames, outputNames } = data;
     const hasWinner = data.task === "multiclass";

@@ -1,0 +1,46 @@
+/** The gallery: the test mistakes, one cell of the confusion matrix, or some pictures redrawn. */
+
+import { withText } from "draw/cells";
+import { find, setText } from "draw/dom";
+import { paintGreys, pictureAt } from "draw/pixels";
+
+/** @type {import("types").Mount} */
+export function mount(element, store, send) {
+  const [strip, back] = [find(element, ".strip"), find(element, "#all-mistakes")];
+  back.addEventListener("click", () => send({ type: "look", cell: [] }));
+
+  function createButton() {
+    const button = withText("button", "", { type: "button", className: "picture" });
+    button.dataset.help = "Show this picture to the network.";
+    const [picture, redrawn] = [0, 1].map(() => document.createElement("canvas"));
+    button.append(picture, redrawn, withText("span", ""));
+    button.addEventListener("click", () => send({ type: "look", picked: Number(button.value) }));
+    return button;
+  }
+
+  let cellShown = "";
+  store.watch(["gallery", "pictures"], ({ gallery, pictures: { side, classes = [] } }) => {
+    const { rows = [], truths, answers, pictures, redrawn, cell = [] } = gallery;
+    element.hidden = !pictures;
+    if (!(pictures && side)) return;
+    element.classList.toggle("is-redrawing", Boolean(redrawn));
+    setText(find(element, "p span"), gallery.caption ?? "");
+    back.hidden = cell.length === 0;
+    // The buttons stay while their pictures change, so that one which has the focus keeps it.
+    while (strip.children.length > rows.length) strip.lastElementChild?.remove();
+    while (strip.children.length < rows.length) strip.append(createButton());
+    strip.querySelectorAll("button").forEach((button, at) => {
+      const [picture, again] = button.querySelectorAll("canvas");
+      paintGreys(picture, pictureAt(pictures, side, at), side);
+      if (redrawn) paintGreys(again, pictureAt(redrawn, side, at), side);
+      again.hidden = !redrawn;
+      const [truth, answer] = [truths, answers].map((labels) => labels && classes[labels[at]]);
+      const words = truth ? `Truly ${truth}, answered ${answer}` : `Picture ${at + 1}, redrawn`;
+      Object.assign(button, { value: rows[at], ariaLabel: words, title: words });
+      const isBrief = `${truth}${answer}`.length < 5;
+      setText(find(button, "span"), isBrief ? `${truth} as ${answer}` : (answer ?? ""));
+    });
+    if (cell.join() !== cellShown && cell.length > 0) element.scrollIntoView({ block: "nearest" });
+    cellShown = cell.join();
+  });
+}
