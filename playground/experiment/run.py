@@ -223,7 +223,7 @@ class Run:
         return tuple(map(metrics_of, self.once(scores), self.dataset.spreads, strict=True))
 
     def training_metrics(self) -> Metrics | None:
-        """This costs nothing if an epoch has just scored the rows."""
+        """While it plays, they are those of the last whole epoch, which cost nothing."""
         if not self.dataset.has_rows:
             return next(iter(self.metrics()), None)
         if self._last_loss is None:
@@ -254,7 +254,7 @@ class Run:
         It also returns after about this much `work`, in the middle of an epoch if need be.
         Training in slices never changes the result.
         """
-        curve, test_curve = self.curves()
+        (curve, test_curve), last_loss = self.curves(), self._last_loss
         row_budget = 1 + work // self.model.work_per_row
         epochs = min(epochs, max(1, row_budget // len(self.dataset.train.inputs)))
         if self.dataset.validation:
@@ -270,8 +270,8 @@ class Run:
             self._halt("diverged" if outcome == DIVERGED else "goal")
         elif self.status.halt:
             self.set_status(self.status._replace(halt=None))
-        if len(losses) and self.trainer.row == 0 and outcome != DIVERGED:
-            self._last_loss = float(losses[-1])
+        if outcome != DIVERGED and (self.trainer.row == 0 or self.status.playing):
+            self._last_loss = float(losses[-1]) if len(losses) else last_loss
         return losses
 
     def advance(self, epochs: int = sys.maxsize, work: int = SLICE_WORK) -> NDArray[np.float64]:

@@ -64,6 +64,8 @@ def carry_over(
         return None
     if not hyper.learns_biases:
         _keep_biases(result, model, change.layer)
-    if change.effort == 0 or len(rows.inputs) == 0:
+    # Variation makes the loss leap by itself, and takes longer than a drag can spare.
+    effort = change.effort - 1 if hyper.variation else change.effort
+    if effort <= 0 or len(rows.inputs) == 0:
         return result
-    return refit.steady(result, rows, hyper, epoch, change.effort)
+    return refit.steady(result, rows, hyper, epoch, effort)

@@ -13,7 +13,7 @@ from playground.frames import Packets, Snapshot, packet
 from playground.views import diagram, maps, pad, parts, pictures, studies
 from playground.views.view import View
 
-_LONGEST_LAG = 3.0
+_LONGEST_LAG, _PEN_SECONDS = 3.0, 0.25
 CROWDED_VIEW_SHARE = 0.004
 
 
@@ -94,7 +94,10 @@ class Framer:
             return
         self.view, self._revision, self._soonest = view, None, 0
         followed = replace(old, probe=view.probe, picked=view.picked, place=view.place)
-        if self._run.dataset.picture_side and view == followed:  # A pen moves many times a second.
+        if self._run.dataset.picture_side and view == followed:
+            # A pen needs its answer at once. While it moves, the rest of the page can wait.
+            later = self._now() + _PEN_SECONDS
+            self._due = {name: max(due, later) for name, due in self._due.items()}
             self._due |= {"pad": 0, "plane": 0}
         else:
             self._due = {"snapshot": self._due.get("snapshot", 0)}

@@ -2,7 +2,7 @@
 
 import { withText } from "draw/cells";
 import { find } from "draw/dom";
-import { greyCanvas, pictureAt } from "draw/pixels";
+import { greyImage, pictureAt } from "draw/pixels";
 
 const [FEWEST, MOST] = [2, 10];
 
@@ -16,7 +16,7 @@ export function drawingButtons({ drawings = [], first, side = 0, classes = [] },
     const ariaLabel = `Remove a drawing of ${classes[label]}`;
     const button = withText("button", "", { type: "button", className: "picture", ariaLabel });
     button.dataset.help = `A drawing of ${classes[label]}. Press it to remove it.`;
-    if (first) button.append(greyCanvas(pictureAt(first, side, at), side));
+    if (first) button.append(greyImage(pictureAt(first, side, at), side));
     button.addEventListener("click", () => send({ type: "remove-example", label, drawing }));
     return button;
   });

@@ -56,7 +56,12 @@ export function createPad(canvas, isEnabled, onChange) {
     strokes.push([]);
     extend(event);
   });
-  canvas.addEventListener("pointermove", (event) => event.pointerId === pointer && extend(event));
+  // A browser holds `pointermove` back until its next frame. Some have an event that comes at once.
+  for (const type of /** @type {const} */ (["pointerrawupdate", "pointermove"])) {
+    canvas.addEventListener(type, (event) => {
+      if (event instanceof PointerEvent && event.pointerId === pointer) extend(event);
+    });
+  }
   for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
     canvas.addEventListener(type, (event) => {
       if (event.pointerId !== pointer) return;

@@ -5,7 +5,7 @@
 
 import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
-import { greyCanvas, pictureAt } from "draw/pixels";
+import { greyImage, pictureAt } from "draw/pixels";
 
 const ROLES = {
   numbers: "Numbers",
@@ -139,7 +139,7 @@ export function wirePreview(dialog, choose) {
           withText("div", "", { className: "strip" }),
         ];
         while (pictures && strip.children.length < count) {
-          strip.append(greyCanvas(pictureAt(pictures, side, next++), side));
+          strip.append(greyImage(pictureAt(pictures, side, next++), side));
         }
         figure.append(withText("figcaption", name), strip);
         return figure;

@@ -44,8 +44,8 @@ export function diagramShapes(network, placed, lineWidths, reached, theme) {
     const isSilent = isOff(network, edge.from) || (network.signals && edge.to.column >= reached);
     edges.add(isSilent ? 0 : theme.stepOf(network.signals?.[at] ?? edge.weight), edgePath(edge));
   });
-  placed.columns.flat().forEach((unit, at) => {
-    if (unit.ring === 0) return; // It is a pixel.
+  const hasTiles = placed.columns[0][0].ring === 0; // Those come with their own rings.
+  (hasTiles ? [] : placed.columns.flat()).forEach((unit, at) => {
     const hasBias = unit.column > 0 && !isOff(network, unit);
     const step = hasBias ? theme.stepOf(network.biases[at - network.sizes[0]]) : 0;
     rings.add(step, unitPath(unit, unit.ring * theme.ringWidths[Math.abs(step)]));

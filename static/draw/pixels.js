@@ -45,9 +45,14 @@ export function paintGreys(canvas, greys, side) {
 /** @type {(greys: Uint8Array, side: number, at: number) => Uint8Array} */
 export const pictureAt = (greys, side, at) => greys.subarray(at * side ** 2, (at + 1) * side ** 2);
 
-/** @type {(greys: Uint8Array, side: number) => HTMLCanvasElement} */
-export const greyCanvas = (greys, side) => {
-  const canvas = document.createElement("canvas");
-  paintGreys(canvas, greys, side);
-  return canvas;
-};
+const scratch = document.createElement("canvas");
+
+/**
+ * A picture that seldom changes is an image, since every canvas adds to the cost of each frame.
+ * @param {Uint8Array} greys
+ * @param {number} side
+ */
+export function greyImage(greys, side) {
+  paintGreys(scratch, greys, side);
+  return Object.assign(new Image(), { src: scratch.toDataURL(), alt: "", decoding: "sync" });
+}

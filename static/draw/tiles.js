@@ -22,7 +22,14 @@ let paintedFor = [];
  * @param {Unit[][]} columns
  */
 export function paintTiles(canvas, { width, height }, { tiles, layout, network, theme }, columns) {
-  const needs = [columns, tiles, theme, network.shades, network.off.join()];
+  const needs = [
+    columns,
+    tiles,
+    theme,
+    network.shades,
+    network.off.join(),
+    network.biases.reduce((sum, bias) => sum + theme.stepOf(bias), 0),
+  ];
   const { input, pictures, chosen } = tiles;
   if (needs.every((need, at) => need === paintedFor[at])) return;
   if (!(input && pictures && chosen && tiles.weights)) return;
@@ -38,7 +45,6 @@ export function paintTiles(canvas, { width, height }, { tiles, layout, network, 
   const context = contextOf(canvas, Math.round(width * scale), Math.round(height * scale));
   context.setTransform(scale, 0, 0, scale, 0, 0);
   context.clearRect(0, 0, width, height);
-  context.fillStyle = theme.paper;
   /** @type {(source: HTMLCanvasElement, at: number, x: number, y: number, size: number) => void} */
   const place = (source, at, x, y, size) => {
     context.imageSmoothingEnabled = size * scale < 2 * side;
@@ -54,6 +60,11 @@ export function paintTiles(canvas, { width, height }, { tiles, layout, network, 
   const units = columns.filter((_, column) => !layout.pictureColumns.includes(column)).flat();
   units.forEach((unit, at) => {
     const [x, y, size] = [unit.x - unit.half, unit.y - unit.half, 2 * unit.half];
+    const step = isOff(network, unit) ? 0 : theme.stepOf(network.biases[at]);
+    const ring = unit.ring * theme.ringWidths[Math.abs(step)];
+    context.fillStyle = theme.ofStep(step);
+    context.fillRect(x - ring, y - ring, size + 2 * ring, size + 2 * ring);
+    context.fillStyle = theme.paper;
     if (at < weighted) place(weights, at, x, y, size);
     else place(favourites, chosen[at - weighted], x, y, size);
     const shade = network.shades?.[pixels + at] ?? 127;

@@ -29,6 +29,8 @@ const SLOW_MS = 25;
 const SPARE_FRAMES = 1;
 /** Drawing would halve the speed at which a large file is sent and read. */
 const BUSY_MS = 250;
+/** Each answer to the pen is a frame. Others between them would only make the next one wait. */
+const PEN_MS = 200;
 const RETRY_MS = { first: 200, longest: 2000, whenFull: 8000 };
 const CHECK_MS = 500;
 
@@ -43,6 +45,7 @@ export function connect(store, openChannel) {
   /** @type {Partial<State>[]} */
   const queue = [];
   let [owed, pulledAt, sent, applied, openedAt] = [0, 0, 0, 0, 0];
+  let sketchedAt = -PEN_MS;
   /** @type {State["connection"]} */
   let connection;
   /** @type {Command | null} The latest size of a drag, while the server works on an earlier one. */
@@ -84,6 +87,7 @@ export function connect(store, openChannel) {
   /** @param {Command} command */
   function send(command) {
     if (uploader.intercept(command)) return;
+    if (command.type === "sketch") sketchedAt = performance.now();
     if (command.type === "measure") {
       if (JSON.stringify(command) !== JSON.stringify(measure)) transmit(command);
       measure = command;
@@ -105,7 +109,8 @@ export function connect(store, openChannel) {
   /** Once a display frame: ask for a new frame, and show the next one that has come. */
   function tick() {
     const now = performance.now();
-    if (uploader.isBusy() && now - pulledAt < BUSY_MS) store.requestDraw();
+    const isHeld = now - sketchedAt < PEN_MS || (uploader.isBusy() && now - pulledAt < BUSY_MS);
+    if (isHeld) store.requestDraw();
     else if (isOpen() && owed < WINDOW) {
       const frames =
         owed === WINDOW - 1 && now - pulledAt > SLOW_MS && !uploader.isBusy() ? MOST_PER_PULL : 1;

@@ -11,17 +11,7 @@ import { afterFrame, followEntries, NO_RUN } from "sources/entries";
 import { readSession, writeSession } from "sources/storage";
 
 /** These change nothing, or their panels send them again. */
-const NOT_KEPT = [
-  "look",
-  "sketch",
-  "share",
-  "choose",
-  "discard",
-  "draft",
-  "hand-in",
-  "mark",
-  "received",
-];
+const NOT_KEPT = ["look", "share", "choose", "discard", "draft", "hand-in", "mark", "received"];
 /** These belong to the tab, and not to the run of one history entry. */
 const OF_THE_TAB = ["export", "unshare"];
 /** These need a file that the server has lost. */
@@ -44,6 +34,8 @@ export function createOutbox(transmit, complain) {
   /** @type {Pending[]} */
   let ofTheTab = [];
   let [served, applied] = [NO_RUN, 0];
+  /** @type {number | undefined} The id of the pen's last move, whose answer has nothing to save. */
+  let sketched;
 
   /**
    * A resumed run must get its rows back and catch up before a command can act on it.
@@ -132,6 +124,10 @@ export function createOutbox(transmit, complain) {
       const last = list.at(-1)?.command;
       // Every size of a drag starts from the same state, so only the latest matters.
       if (command.drag && last?.drag && last.layer === command.layer) list.pop();
+      if (command.type === "sketch") {
+        sketched = transmit(command);
+        return;
+      }
       if (NOT_KEPT.includes(command.type)) return void transmit(command);
       if (NOT_REPEATED.includes(command.type)) stopWaiting();
       list.push(pending);
@@ -179,7 +175,7 @@ export function createOutbox(transmit, complain) {
         if (!OF_THE_TAB.includes(command.type)) return isSaved;
         return command.type === "export" ? isExportOver : Boolean(reply);
       });
-      entries.saveSoon(owner);
+      if (history || applied !== sketched) entries.saveSoon(owner);
       if (reply && owner === entry) entries.showAddress();
     },
   };

@@ -45,7 +45,7 @@ COUNT_FRAMES = """async (seconds) => {
 TIME_STROKES = """() => {
   window.latencies = [];
   let movedAt = null, last = "";
-  addEventListener("pointermove", (event) => { if (event.buttons) movedAt = event.timeStamp; }, true);
+  addEventListener("pointerrawupdate", (it) => { if (it.buttons) movedAt = it.timeStamp; }, true);
   const context = document.querySelector(".seen canvas").getContext("2d");
   const put = context.putImageData.bind(context);
   context.putImageData = (image, ...place) => {

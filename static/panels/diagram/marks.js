@@ -70,20 +70,28 @@ export function mount(element, store) {
     );
   });
 
-  store.watch(["placed", "layout", "network", "progress"], ({ placed, network, progress }) => {
-    for (const [at, text] of network.numbers?.entries() ?? []) {
-      if (printed.children[at]) setText(printed.children[at], text);
-    }
-    const evidence = (progress.hint?.units ?? []).flatMap(
-      ([layer, index]) => placed.columns[layer + 1]?.[index] ?? [],
-    );
-    trace(blamed, evidence.map((unit) => unitPath(unit, unit.ring + 2)).join(""));
+  store.watch(
+    ["placed", "layout", "network", "progress"],
+    ({ placed, layout, network, progress }) => {
+      for (const [at, text] of network.numbers?.entries() ?? []) {
+        if (printed.children[at]) setText(printed.children[at], text);
+      }
+      const evidence = (progress.hint?.units ?? []).flatMap(
+        ([layer, index]) => placed.columns[layer + 1]?.[index] ?? [],
+      );
+      trace(blamed, evidence.map((unit) => unitPath(unit, unit.ring + 2)).join(""));
 
-    const edges = progress.playing ? placeEdges(network, placed) : [];
-    const flowing = edges.filter((_, at) => at % Math.ceil(edges.length / MOST_FLOWING) === 0);
-    trace(flow, flowing.map((edge) => (isOff(network, edge.from) ? "" : edgePath(edge))).join(""));
-    setProse(find(element, "#line-means"), `Line: ${network.lineMeans ?? "weight"}`);
-  });
+      // Among the lines of a picture, dots would hardly show.
+      const edges =
+        progress.playing && !layout.pictureColumns.length ? placeEdges(network, placed) : [];
+      const flowing = edges.filter((_, at) => at % Math.ceil(edges.length / MOST_FLOWING) === 0);
+      trace(
+        flow,
+        flowing.map((edge) => (isOff(network, edge.from) ? "" : edgePath(edge))).join(""),
+      );
+      setProse(find(element, "#line-means"), `Line: ${network.lineMeans ?? "weight"}`);
+    },
+  );
 
   store.watch(["placed", "study"], ({ placed: { columns, isCurved }, study }) => {
     const [layer = 0, index = -1, source = null] = study.place ?? [];

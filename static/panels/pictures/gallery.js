@@ -2,7 +2,7 @@
 
 import { withText } from "draw/cells";
 import { find, setText } from "draw/dom";
-import { paintGreys, pictureAt } from "draw/pixels";
+import { greyImage, paintGreys, pictureAt } from "draw/pixels";
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
@@ -12,13 +12,19 @@ export function mount(element, store, send) {
   function createButton() {
     const button = withText("button", "", { type: "button", className: "picture" });
     button.dataset.help = "Show this picture to the network.";
-    const [picture, redrawn] = [0, 1].map(() => document.createElement("canvas"));
-    button.append(picture, redrawn, withText("span", ""));
+    button.append(
+      greyImage(new Uint8Array(1), 1),
+      document.createElement("canvas"),
+      withText("span", ""),
+    );
     button.addEventListener("click", () => send({ type: "look", picked: Number(button.value) }));
     return button;
   }
 
   let cellShown = "";
+  /** @type {Map<number, HTMLImageElement>} By row. The same few mistakes keep coming back. */
+  const images = new Map();
+  store.watch(["pictures", "data"], () => images.clear());
   store.watch(["gallery", "pictures"], ({ gallery, pictures: { side, classes = [] } }) => {
     const { rows = [], truths, answers, pictures, redrawn, cell = [] } = gallery;
     element.hidden = !pictures;
@@ -30,8 +36,11 @@ export function mount(element, store, send) {
     while (strip.children.length > rows.length) strip.lastElementChild?.remove();
     while (strip.children.length < rows.length) strip.append(createButton());
     strip.querySelectorAll("button").forEach((button, at) => {
-      const [picture, again] = button.querySelectorAll("canvas");
-      paintGreys(picture, pictureAt(pictures, side, at), side);
+      const again = find(button, "canvas", HTMLCanvasElement);
+      const image = images.get(rows[at]) ?? greyImage(pictureAt(pictures, side, at), side);
+      images.set(rows[at], image);
+      const shown = find(button, "img", HTMLImageElement);
+      if (shown.src !== image.src) shown.src = image.src;
       if (redrawn) paintGreys(again, pictureAt(redrawn, side, at), side);
       again.hidden = !redrawn;
       const [truth, answer] = [truths, answers].map((labels) => labels && classes[labels[at]]);

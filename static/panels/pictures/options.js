@@ -1,7 +1,7 @@
 /** The switch for redrawing, and what variation does to a picture. */
 
 import { find, setText } from "draw/dom";
-import { greyCanvas, pictureAt } from "draw/pixels";
+import { greyImage, pictureAt } from "draw/pixels";
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
@@ -19,7 +19,7 @@ export function mount(element, store, send) {
     find(element, "figure").hidden = count === 0;
     if (!(pictures && side)) return;
     find(element, ".strip").replaceChildren(
-      ...Array.from({ length: count }, (_, at) => greyCanvas(pictureAt(pictures, side, at), side)),
+      ...Array.from({ length: count }, (_, at) => greyImage(pictureAt(pictures, side, at), side)),
     );
   });
 }
