@@ -9,8 +9,9 @@ from tests.support.tables import fruit, write
 TARGETS = """() => {
   const scope = document.querySelector("dialog[open]") ?? document.body;
   const wanted = "button, select, summary, input:not([type=text], [type=file]), .stage, tbody tr";
-  return [...scope.querySelectorAll(wanted)].filter(
-    (each) => each.checkVisibility() && !each.matches(":disabled, .choose-file, #predict-file"),
+  const unwanted = ":disabled, .choose-file, #choose-folder, #predict-file";
+  return [...scope.querySelectorAll(`${wanted}, #pad`)].filter(
+    (each) => each.checkVisibility() && !each.matches(unwanted),
   );
 }"""
 CLICK_POINT = """(all, [pick, across, down]) => {

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +20,20 @@ from numba.core.codegen import get_host_cpu_features
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
+def _load_numba_without_scipy() -> None:
+    """Numba loads SciPy's BLAS just to see if it is there, which costs time and memory.
+
+    The kernels never call it, and Numba looks again if another program's code does.
+    """
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[blas]
+
+
 def _cache_folder() -> Path:
     """Named after the processor and all the source: Numba notices only a kernel's own file."""
     source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
@@ -31,6 +46,7 @@ def _cache_folder() -> Path:
     return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("nn-playground"), version)
 
 
+_load_numba_without_scipy()
 CACHE_FOLDER = _cache_folder()
 
 
