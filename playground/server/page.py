@@ -120,8 +120,7 @@ def given_bytes(token: str) -> Response:
 def sample(name: str) -> Response:
     if name not in SAMPLES:
         abort(404)
-    data = _services().processor.offload(partial(sample_file, name))
-    return Response(data, mimetype="text/csv")
+    return Response(sample_file(name), mimetype="text/csv")
 
 
 @page.get("/<any(main, plotly):name>-<version>.js")

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from playground import assets
-from playground.data.builtin.pictures import DIGITS_FILE, digits_path
+from playground.data import samples
 from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.formats.files import check_replaceable, write_file
@@ -73,9 +73,9 @@ def _lay_out(
     (libraries / "plotly" / "package_data").mkdir(parents=True)
     (libraries / "plotly" / "__init__.py").touch()
     (libraries / "plotly" / "package_data" / "plotly.min.js").write_bytes(packages.plotly_script())
-    (digits := libraries / "sklearn" / DIGITS_FILE).parent.mkdir(parents=True)
+    (digits := libraries / "sklearn" / samples.FOLDER / samples.DIGITS).parent.mkdir(parents=True)
     (libraries / "sklearn" / "__init__.py").touch()
-    shutil.copyfile(digits_path(), digits)
+    shutil.copyfile(samples.path_of(samples.DIGITS), digits)
     if first.stored:
         (ours / "site" / STORED.name).write_bytes(first.stored)
     (added := ours / "lessons" / ADDED.name).mkdir()

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import pandas as pd
 import pytest
 from PIL import ImageOps
-from sklearn.datasets import load_digits
+from sklearn import datasets
 
 from playground import InputError, Network
 from playground.data.samples import SAMPLES, sample_file
@@ -22,7 +23,7 @@ from tests.support.examples import play, run_at
 from tests.support.pictures import SHAPES, encoded, shape, shape_files, write_folder, zipped
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-DIGITS = load_digits(as_frame=True)
+DIGITS = datasets.load_digits(as_frame=True)
 NEW = [shape(name, 7000 + at, 90) for at, name in enumerate(SHAPES)]
 
 
@@ -124,7 +125,9 @@ def test_the_pages_handwriting_opens_in_python(more, tmp_path):
 
 
 def test_stored_picture_networks_keep_opening():
-    assert Network.load(FIXTURES / "pictures-2.nnp").classify(shape("ring", 99, 12)).tolist() == ["ring"]
+    assert Network.load(FIXTURES / "pictures-2.nnp").classify(shape("ring", 99, 12)).tolist() == [
+        "ring"
+    ]
     line = np.zeros((16, 16))
     line[1:15, 7:9] = 1
     assert Network.load(FIXTURES / "doodles-1.nnp").classify(line).tolist() == ["up & down"]
@@ -157,7 +160,14 @@ def test_a_sample_is_read_as_meant(name, tmp_path):
     net = Network.from_table(tmp_path / "sample.csv")
     net.train()
     report, inputs = net.report(), {"iris": 4, "wine": 13, "diabetes": 10}[name]
-    assert (report["target"], len(report["features"])) == (SAMPLES[name].target, inputs)
+    assert (report["target"], len(report["features"])) == (
+        SAMPLES[name].columns.split(",")[-1],
+        inputs,
+    )
+    theirs = getattr(datasets, f"load_{name}")(**{"scaled": False} if name == "diabetes" else {})
+    ours = pd.read_csv(tmp_path / "sample.csv")
+    assert np.array_equal(ours.iloc[:, :-1], theirs.data)
+    assert np.array_equal(pd.factorize(ours.iloc[:, -1])[0], pd.factorize(theirs.target)[0])
     assert report["test_score"] > (0.35 if name == "diabetes" else 0.9)
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.data import samples
 from playground.data.builtin.recipe import Builtin, Recipe
 from playground.data.encoding import Categories, Encoding, Numbers
 from playground.data.pictures import downloads
@@ -17,11 +16,8 @@ from playground.data.pictures.dataset import Pictures, drawn_rows
 from playground.data.pictures.drawings import read_classes
 from playground.data.pictures.format import PenStyle, PictureFormat, pixel_names
 from playground.data.tasks import MULTICLASS
-from playground.errors import InputError
 from playground.nn.compiled.kernels import Rows
 
-DIGITS_FILE = "datasets/data/digits.csv.gz"
-"""Within scikit-learn's package."""
 DIGITS_CREDIT = (
     "The digits are by E. Alpaydin and C. Kaynak, from the UCI Machine Learning Repository "
     "(CC BY 4.0), as they come with scikit-learn."
@@ -97,17 +93,8 @@ def _rows(pixels: NDArray[Any], labels: NDArray[Any], white: int) -> Rows:
     )
 
 
-def digits_path() -> Path:
-    """Importing scikit-learn would take a second and 80 MB, so its file is read directly."""
-    package = find_spec("sklearn")
-    path = Path(package.origin).parent / DIGITS_FILE if package and package.origin else None
-    if not (path and path.is_file()):
-        raise InputError("The handwriting comes with scikit-learn: pip install scikit-learn")
-    return path
-
-
 def _handwriting(_: Recipe) -> Pictures:
-    table = np.loadtxt(digits_path(), np.uint8, delimiter=",")
+    table = np.loadtxt(samples.path_of(samples.DIGITS), np.uint8, delimiter=",")
     table = table[np.random.RandomState(0).permutation(len(table))]
     parts = np.split(table, [len(table) * 3 // 4])
     train, test = (_rows(each[:, :-1], each[:, -1], white=16) for each in parts)

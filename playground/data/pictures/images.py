@@ -1,7 +1,6 @@
 """Image files as small grey pictures. Pillow does the decoding."""
 
 import io
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -35,12 +34,11 @@ def opened(open_: Callable[[], IO[bytes]], name: str) -> Iterator[Image.Image]:
     too_large = f"{name!r} has over {MAX_PIXELS // 10**6} million pixels, which is the limit."
     try:
         with open_() as file:
-            with warnings.catch_warnings(action="ignore"):  # Our own limit is the lower.
-                image = Image.open(file, formats=_FORMATS)
+            image = Image.open(file, formats=_FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(too_large)
             yield image
-    except Image.DecompressionBombError:
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise InputError(too_large) from None
     except InputError:
         raise
