@@ -25,6 +25,11 @@ GLOSSARY = [
     ),
     Term("Adam", "An optimiser that gives each weight a step size of its own."),
     Term(
+        "Autoencoder",
+        "A network that learns to put out what goes in, although it must pass through a narrow "
+        "layer on the way.",
+    ),
+    Term(
         "Backpropagation",
         "Passing the error backward through the network, to find how each weight should change.",
     ),
@@ -102,6 +107,9 @@ GLOSSARY = [
         "R²",
         "How well the outputs follow targets that are amounts. It is 1 if they match, and 0 if "
         "they are no better than always giving the average.",
+    ),
+    Term(
+        "Pixel", "One small square of a picture. To the network it is one number: its brightness."
     ),
     Term("ReLU", "An activation that keeps a positive sum, and turns a negative one into 0."),
     Term("RMSProp", "An optimiser that takes smaller steps where gradients have been large."),

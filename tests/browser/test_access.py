@@ -98,6 +98,12 @@ def test_axe_finds_nothing_serious_in_any_view(open_tab, tmp_path, scheme, width
     tab.press("Fill the screen with the result")
     check("#answers.stacked")
     page.keyboard.press("Escape")
+    for fragment, selector in (
+        ("data=handwriting&stop=5&play=1", ".gallery .picture"),
+        ("data=doodles", ".doodles"),
+    ):
+        page.evaluate("fragment => { location.hash = fragment }", fragment)
+        check(selector)
     page.evaluate("location.hash = 'lesson=optimisers'")
     check(".contender")
     page.evaluate("location.hash = 'lesson=smallest-spiral'")

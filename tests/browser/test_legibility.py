@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.pictures import digit, draw_on_pad
 from tests.support.tables import fruit, write
 
 FAULTS = (Path(__file__).parents[1] / "support/legibility.js").read_text("utf-8").rstrip(";\n")
@@ -137,6 +138,20 @@ def test_every_view_is_legible(viewer, tmp_path):
         check("a table", sign)
     tab.press("Fill the screen with the result")
     check("the result, large", ".results.filling")
+    assert not viewer.faults, "\n".join(map(str, viewer.faults.items()))
+
+
+@pytest.mark.long
+def test_pictures_are_legible(viewer):
+    viewer.go("data=handwriting&stop=20&speed=max&play=1", "64,64,10")
+    viewer.tab.expect_text("#epoch", "20")
+    draw_on_pad(viewer.page, digit(3))
+    viewer.check("handwriting", ".gallery .picture")
+    viewer.tab.press("Redraw")
+    viewer.tab.slider(2).fill("2")
+    viewer.check("redrawing", "#plane")
+    viewer.go("data=doodles", "256,24,3")
+    viewer.check("doodles", ".doodles")
     assert not viewer.faults, "\n".join(map(str, viewer.faults.items()))
 
 

@@ -44,7 +44,7 @@ export function mount(element, store, send) {
       if (redrawn) paintGreys(again, pictureAt(redrawn, side, at), side);
       again.hidden = !redrawn;
       const [truth, answer] = [truths, answers].map((labels) => labels && classes[labels[at]]);
-      const words = truth ? `Truly ${truth}, answered ${answer}` : `Picture ${at + 1}, redrawn`;
+      const words = truth ? `It reads ${truth} as ${answer}` : `Picture ${at + 1}, redrawn`;
       Object.assign(button, { value: rows[at], ariaLabel: words, title: words });
       const isBrief = `${truth}${answer}`.length < 5;
       setText(find(button, "span"), isBrief ? `${truth} as ${answer}` : (answer ?? ""));
