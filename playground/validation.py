@@ -155,57 +155,20 @@ def _in_order(dataset: Dataset, given: Any) -> Any:
     return np.array([given[names[at]] for at in places]).T
 
 
-def _picture_inputs(dataset: Pictures, given: Any) -> Floats | None:
-    """For images: a file, a folder, one of Pillow's, or a list of those. None for anything else."""
-    from playground.data.pictures.images import greys_of, inputs_for
-    from playground.data.tables.opening import pictures_to_answer
+def _pictures(dataset: Pictures, given: Any) -> tuple[Any, Floats | None]:
+    """The rows of pixels that were given; or, if they were images, the network's inputs."""
+    from playground.python_pictures import as_rows, image_inputs
 
-    if hasattr(given, "getbands"):
-        greys = greys_of(given.copy(), dataset.format.side).reshape(1, -1)
-        inputs, notes = inputs_for(greys, dataset.format)
-    elif _is_path(given):
-        data, name = file_or_folder(given), name_of(given)
-        if not (found := pictures_to_answer(dataset.encoding, data, name, TableLimits(), _ignore)):
-            return None
-        _, inputs, notes = found
-    elif isinstance(given, list | tuple) and given and all(map(_is_image, given)):
-        return np.vstack([inputs_of(dataset, each) for each in given])
-    else:
-        return None
-    for note in notes:
-        _log.warning("%s", note)
-    return inputs
-
-
-def _is_image(given: object) -> bool:
-    return (
-        isinstance(given, os.PathLike)
-        or hasattr(given, "getbands")
-        or (
-            isinstance(given, str) and os.path.exists(given)  # noqa: PTH110 (It may be any text.)
-        )
-    )
-
-
-def _ignore(_fraction: float) -> None:
-    pass
-
-
-def _as_rows(dataset: Dataset, given: Any) -> Any:
-    """Pictures may come as squares of numbers, and not only as rows."""
-    picture = dataset.encoding.picture if dataset.picture_side else None
-    if picture and isinstance(given, np.ndarray) and given.ndim > 1:
-        for side in picture.side, picture.table_side:
-            if given.shape[-2:] == (side, side):
-                return given.reshape(-1, side * side)
-    return given
+    given = as_rows(dataset, given)
+    return given, image_inputs(dataset, given)
 
 
 def inputs_of(dataset: Dataset, given: Any) -> Floats:
     """The network's own inputs for these raw rows."""
-    if isinstance(dataset, Pictures) and (found := _picture_inputs(dataset, given)) is not None:
-        return found
-    given = _as_rows(dataset, given)
+    if isinstance(dataset, Pictures):
+        given, found = _pictures(dataset, given)
+        if found is not None:
+            return found
     if not (dataset.origin or _is_path(given)):
         affine = dataset.scaling.inputs
         dtype = np.float32 if affine.is_plain else float
@@ -279,7 +242,9 @@ def rows_of(
         if not (X is y is None and run.own_data):
             raise InputError("This network redraws the pictures that it has, and takes no others.")
         dataset, output = run.own_data, run.own_data.task.usual_output
-    X = _as_rows(dataset, X)
+    if isinstance(dataset, Pictures) and y is not None:
+        X, found = _pictures(dataset, X)
+        X = X if found is None else dataset.encoding.scaling.inputs.undo(found)
     if y is not None and not dataset.origin:
         return _of_arrays(dataset, X, y, output, float if run.scales_arrays else np.float32), []
     if not (X is None or dataset.origin or _is_path(X)):

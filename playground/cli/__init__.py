@@ -88,12 +88,13 @@ def _parser() -> Parser:
 
 
 def _file_for_page(path: str) -> tuple[str, bytes]:
-    from playground.data.pictures.folders import packed
+    from playground.data.pictures.folders import files_below, packed
     from playground.data.tables.choices import TableLimits
     from playground.formats.files import file_or_folder, name_of
 
-    given = file_or_folder(path)
-    return name_of(path), given if isinstance(given, bytes) else packed(given, TableLimits())
+    given, limits = file_or_folder(path), TableLimits()
+    data = given if isinstance(given, bytes) else packed(files_below(given, limits), limits)
+    return name_of(path), data
 
 
 def _serve(options: argparse.Namespace, tunnel: Tunnel | None) -> None:

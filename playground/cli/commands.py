@@ -14,6 +14,7 @@ from typing import Any
 
 from playground.cli.display import clear_progress, report_text, show_progress
 from playground.cli.flags import LEARNING, READING
+from playground.data.pictures.folders import files_at, packed
 from playground.data.tables.choices import Choices, TableLimits
 from playground.errors import InputError, LearningWarning
 from playground.experiment.run import Run
@@ -145,6 +146,8 @@ def predict(options: Namespace) -> int:
     try:
         progress = partial(show_progress, "Predicting")
         given, name = file_or_folder(options.file), name_of(options.file)
+        if options.more:
+            given = packed(files_at([options.file, *options.more]), TableLimits())
         text, notes = predictions(run, given, choices, TableLimits(), progress, name)
     finally:
         clear_progress()

@@ -120,6 +120,7 @@ def predict_parser() -> Parser:
         metavar="FILE",
         help="a table with the network's input columns; or an image, or a folder or zip of them",
     )
+    parser.add_argument("more", nargs="*", metavar="IMAGE", help="more images")
     parser.add_argument("--out", metavar="FILE", help="where to write the CSV (default: print it)")
     _add_force(parser)
     _add_reading(parser)

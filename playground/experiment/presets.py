@@ -19,6 +19,8 @@ TRIAL_RATE = 0.005
 _KEPT_FOR_NEW_DATA = {*DataSettings.declared(), "seed", "stop"} - {"data", "features"}
 """Other data brings its own way to learn it, but these describe the data or the experiment."""
 
+_MADE_BY_HAND = frozenset({"table", "points", "rows", "doodles"})
+
 
 def usual[Group: Declared](group: type[Group], given: Mapping[str, Any]) -> Group:
     """What goes with the data, the task and the optimiser in `given`, or with their defaults."""
@@ -106,9 +108,13 @@ def with_usual[Group: Declared](current: Group, chosen: Container[str], data: st
 def kept_for_next_table(
     settings: Settings, chosen: frozenset[str], dataset: Dataset
 ) -> dict[str, Any]:
-    """What someone chose for this table, except an output and loss, which suit only its targets."""
-    defaults = vars(table_settings(suggested_for(dataset), {}))
-    names = () if settings.redraw else chosen - {"data", "output", "loss", "examples", "redraw"}
+    """The data that someone has drawn or typed, and what they chose for the table on screen.
+
+    An output and a loss suit only that table's targets.
+    """
+    defaults, names = vars(table_settings(suggested_for(dataset), {})), _MADE_BY_HAND
+    if isinstance(dataset, OwnData) and dataset.has_rows and not settings.redraw:
+        names |= chosen - {"data", "output", "loss", "examples", "redraw"}
     return {
         name: it for name, it in vars(settings).items() if name in names and it != defaults[name]
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from playground.formats.snapshot import snapshot
+from playground.formats.snapshot import check_private, snapshot
 from playground.formats.source import ExportSource
 
 SAVED = "nnp"
@@ -13,7 +13,12 @@ SAVED = "nnp"
 class ExportFormat(NamedTuple):
     label: str
     help: str
-    write: Callable[[ExportSource], bytes]
+    writer: Callable[[ExportSource], bytes]
+
+    def write(self, source: ExportSource) -> bytes:
+        if self.writer is not _loss_history:
+            check_private(source.run, with_rows=source.with_rows)
+        return self.writer(source)
 
 
 def _saved(source: ExportSource) -> bytes:

@@ -176,6 +176,19 @@ def snapshot(
     return body + _checksum(body)
 
 
+def reveals_rows(run: Run) -> bool:
+    """An autoencoder learns its pictures by heart, so it cannot go anywhere without them."""
+    return bool(run.settings.redraw and run.own_data)
+
+
+def check_private(run: Run, *, with_rows: bool) -> None:
+    if reveals_rows(run) and not with_rows:
+        raise InputError(
+            "A network that redraws your pictures can show them to anyone who has it. "
+            "So either include the pictures, or turn Redraw off."
+        )
+
+
 def check_rows_fit(run: Run) -> None:
     """For a snapshot that has to pass through a page."""
     size = run.dataset.row_bytes

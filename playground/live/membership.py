@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import inf
 
 from playground.errors import InputError
-from playground.formats.snapshot import MAX_ROW_BYTES
+from playground.formats.snapshot import MAX_ROW_BYTES, reveals_rows
 from playground.frames import Arrivals, Packets, packet
 from playground.live.framer import Framer
 from playground.live.host import Delivery, Host, Presenter, Viewer
@@ -26,8 +26,9 @@ class Membership:
         self.key: str | None = None
         self.rows_of: str | None = None
         """The fingerprint of the only rows that the room may see. Any change to them ends that."""
-        self.was_replaced = False
-        """Another tab has taken over its room, and the page has not been told yet."""
+        self.news = ""
+        """What has happened to its room, if the page has not been told yet."""
+        self._is_holding_back = False
         self._framer: Framer | None = None
         self._framed_for: object = None
         self._arrived: tuple[list[str], Packets] = [], {}
@@ -77,6 +78,17 @@ class Membership:
         may_match = self.rows_of is not None and 0 < dataset.row_bytes <= MAX_ROW_BYTES
         return may_match and self.rows_of == dataset.fingerprint
 
+    def holds_back(self, player: Player) -> bool:
+        """Whether the room has to stay on its last frame, to keep the rows private."""
+        must = reveals_rows(player.run) and not self.shows_rows(player)
+        if must and not self._is_holding_back:
+            self.news = (
+                "The room cannot see this network, because its redrawings would show your "
+                "pictures. To allow that, press Invite and tick the box."
+            )
+        self._is_holding_back = must
+        return must
+
     def present(self, key: str | None, shown: Callable[[], Packets]) -> None:
         """Open the room that this key owns; with None, end it on a last frame that has no rows."""
         if self.presenter and key != self.key:
@@ -116,7 +128,7 @@ class Membership:
             self.forker.deliver()
         if self.presenter and self.presenter.is_replaced:
             self.leave()
-            self.was_replaced = True
+            self.news = "Another tab has taken over presenting to your room."
         return self.presenter.publish(shown) if self.presenter else inf
 
     def frame_of(self, player: Player) -> Packets:

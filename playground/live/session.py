@@ -78,9 +78,9 @@ class Session:
 
     def work(self, cpu_share: float = 1) -> float:
         """Train a little, with this share of a core. Returns the seconds until more is due."""
-        if self.tab.membership.was_replaced:
-            self.tab.membership.was_replaced, self.outbox.reply_due = False, True
-            self.outbox.problems.append("Another tab has taken over presenting to your room.")
+        if news := self.tab.membership.news:
+            self.tab.membership.news, self.outbox.reply_due = "", True
+            self.outbox.problems.append(news)
         if self._export and self._export.is_done:
             export, self._export, self.outbox.reply_due = self._export, None, True
             try:

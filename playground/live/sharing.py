@@ -13,7 +13,7 @@ from playground.formats.link import (
     write_inline,
     write_link,
 )
-from playground.formats.snapshot import check_rows_fit
+from playground.formats.snapshot import check_private, check_rows_fit
 from playground.frames import SharedLink
 from playground.live.host import Host
 from playground.live.player import Player
@@ -42,8 +42,9 @@ def share(request: Share, player: Player, host: Host) -> SharedLink:
     run, playback = player.run, player.playback
     compared_to = player.comparison.epoch if player.comparison and not request.from_start else 0
     with_rows = request.with_rows and run.dataset.row_bytes > 0
+    check_private(run, with_rows=with_rows)
     if request.from_start and run.own_data and not request.with_rows:
-        raise InputError("To play from the start, the link needs the table's rows.")
+        raise InputError("To play from the start, the link needs your rows or pictures.")
     if request.from_start:
         run = Run(run.state)
         run.restart(run.settings, run.chosen, playing=False, typed=True)

@@ -165,10 +165,8 @@ class Tab:
         self._dismiss_caption()
 
     def kept_for_next_table(self) -> dict[str, Any]:
-        """What was chosen for the table on screen, if there is one."""
         run = self.active_player.run
-        has_table = run.own_data and run.dataset.has_rows
-        return kept_for_next_table(run.settings, run.chosen, run.dataset) if has_table else {}
+        return kept_for_next_table(run.settings, run.chosen, run.dataset)
 
     def use_table(self, dataset: OwnData, *, keep_network: bool, plays: bool) -> None:
         player = self.active_player
@@ -260,6 +258,8 @@ class Tab:
 
     def _room_packets(self) -> Packets:
         player, guide = self.active_player, self.guide
+        if self.membership.holds_back(player):
+            return {}
         place = {
             "address": guide.address if guide else "",
             "step": guide.place["step"] if guide else 0,

@@ -96,9 +96,10 @@ def network(run: Run, view: View) -> frames.Network:
         signals = np.concatenate([matrix.ravel()[chosen] for matrix, chosen in pairs])
         if isinstance(run.dataset, Pictures) and "values" in extra:
             values, count = extra["values"].ravel(), sizes[0]
-            is_redrawn = run.settings.redraw and len(values) == sum(sizes)
+            is_reached = len(values) == sum(sizes)
+            output = values[-count:] if is_reached else np.zeros(count)
             extra["ends"] = run.dataset.format.greys(
-                np.append(values[:count], values[-count:] if is_redrawn else [])
+                np.append(values[:count], output if run.settings.redraw else [])
             )
         return {**fields, **extra, "signals": np.nan_to_num(signals.astype(np.float32))}
     return fields

@@ -99,7 +99,7 @@ def _all_answers(run: Run) -> str:
     count = len(run.dataset.scored[0].inputs)
     if isinstance(run.dataset, TruthTable):
         return f"All {'four' if count == 4 else count} answers" if count > 1 else "The one answer"
-    return f"All {count:,} training {run.dataset.row_noun}"
+    return f"All {count:,} training {run.dataset.row_noun}" if count > 1 else "The one answer"
 
 
 def _is_only_unsure(run: Run) -> bool:

@@ -39,7 +39,7 @@ export function wireDoodleClasses(element, send, addTo) {
     const box = find(row, "input", HTMLInputElement);
     box.ariaLabel = `Name of class ${label + 1}`;
     box.addEventListener("change", () => send({ type: "name-class", label, name: box.value }));
-    find(row, ".add").addEventListener("click", () => addTo(label));
+    find(row, ".add").addEventListener("click", ({ detail }) => detail < 2 && addTo(label));
     find(row, ".remove").addEventListener("click", ({ detail }) => {
       if (detail < 2) send({ type: "name-class", label }); // The next row moves under the pointer.
     });

@@ -6,8 +6,13 @@ from playwright.sync_api import expect
 from tests.support.pictures import STROKES, digit, draw_on_pad, placed, shape_files, write_folder
 
 TRAINED = "data=handwriting&stop=120&speed=max&play=1"
-COLOURS = """(canvas) => new Set(new Uint32Array(
-  canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
+# It reads a copy, since Chromium warns of a canvas that is read again and again.
+COLOURS = """(canvas) => {
+  const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+  copy.drawImage(canvas, 0, 0);
+  return new Set(new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer))
+    .size;
+}"""
 
 
 def has_changed(page, selector, act):
@@ -40,8 +45,10 @@ def test_the_pad_reads_a_digit_while_it_is_drawn_and_can_be_taught(open_tab):
     assert page.locator(".evidence canvas").evaluate(COLOURS) > 5
     tab.press("Clear")
     draw_on_pad(page, [[(0.1, 0.9), (0.5, 0.1), (0.9, 0.9)]])
-    page.get_by_label("It should be").select_option("5")
     tab.press("Add as example")
+    expect(page.get_by_text("First choose what your drawing should be.")).to_be_visible()
+    page.get_by_label("It should be").select_option("5")
+    page.get_by_role("button", name="Add as example").dblclick()
     tab.expect_text("#epoch", "240")
     tab.expect_text("#answer", "5")
     page.reload()

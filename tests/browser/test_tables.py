@@ -172,7 +172,7 @@ def test_share_lists_what_travels_and_a_link_that_was_opened_never_gains_the_row
     with tab.page.expect_popup() as popup:
         dialog.locator(".stored a").click()
     popup.value.close()
-    dialog.get_by_label("Include the table's rows").check()
+    dialog.get_by_label("Include your rows").check()
     expect(dialog.locator(".stored a")).to_have_count(2)
     assert tab.share_link() != first
     expect(open_tab(url=first).status).to_contain_text("came without its rows")

@@ -53,6 +53,25 @@ def test_it_answers_for_images_in_any_form(net, tmp_path, caplog):
     assert "dark on light, so 1 of these were inverted" in caplog.text
 
 
+def test_it_answers_for_arrays_of_any_size_and_trains_on_images(net):
+    squares = [np.array(each.resize((32, 32))) for each in NEW]
+    photos = [np.array(each.resize((200, 300)).convert("RGB")) for each in NEW]
+    for given in squares, np.array(squares)[..., None], photos, np.array(photos), iter(NEW):
+        assert tuple(net.classify(given)) == SHAPES
+    assert net.classify(photos[1][..., 0]).tolist() == ["cross"]
+    with pytest.raises(InputError, match="Multiply them by 255"):
+        net.classify(np.array(squares) / 255)
+    twin = copy.deepcopy(net)
+    twin.train(NEW * 4, SHAPES[::-1] * 4, epochs=300)
+    assert tuple(twin.classify(NEW)) == SHAPES[::-1]
+
+
+@pytest.mark.parametrize(("paper", "ink"), [(200, 40), (150, 60), (110, 20), (90, 220)])
+def test_ink_on_grey_paper_is_read_as_on_the_paper_that_it_knows(net, paper, ink):
+    photos = [each.point(lambda grey: ink + (paper - ink) * grey / 255) for each in NEW]
+    assert net.predict(photos) == pytest.approx(net.predict(NEW), abs=0.03)
+
+
 def test_a_saved_network_goes_on_and_never_tests_on_what_it_has_learned(net, folder, tmp_path):
     net.save(folder.parent / "net.nnp")
     again, twin = Network.load(folder.parent / "net.nnp"), copy.deepcopy(net)
@@ -151,6 +170,9 @@ def test_the_command_trains_on_a_folder_and_predicts_for_images(run, folder):
         ["sub/2.gif", "ring"],
     ]
     assert "2.gif,ring," in run("predict net.nnp new/sub/2.gif")
+    two = run(f"predict net.nnp new/sub/2.gif {folder}/bar/00.png")
+    assert sorted(row[1] for row in csv.reader(two.splitlines()[1:])) == ["bar", "ring"]
+    assert "'fruit.csv' is not one" in run("predict net.nnp new/sub/2.gif fruit.csv", fails=True)
     assert "--variation is only for pictures" in run("train fruit.csv --variation 1", fails=True)
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from sklearn.datasets import load_digits
 
-from playground.data.pictures.folders import PACKED, packed
+from playground.data.pictures.folders import PACKED, files_below, packed
 from playground.data.pictures.images import greys_of, opened
 from playground.data.tables.choices import Choices, TableLimits
 from playground.data.tables.opening import open_data
@@ -80,7 +80,8 @@ def test_a_folder_its_zip_and_the_pages_packing_give_the_same_data(tmp_path):
     from_a_mac |= {f"__MACOSX/My pictures/bar/._{at}.png": b"\0\5" for at in range(50)}
     from_a_mac |= {"My pictures/.DS_Store": b"", "My pictures/ring/Thumbs.db": b"", "a.txt": b""}
     from_windows = {name.replace("/", "\\").replace("png", "PNG"): it for name, it in FILES.items()}
-    ways = folder, zipped(from_a_mac), zipped(from_windows), packed(folder, TableLimits())
+    from_the_page = packed(files_below(folder, TableLimits()), TableLimits())
+    ways = folder, zipped(from_a_mac), zipped(from_windows), from_the_page
     first, *others = (read(each) for each in ways)
     assert (first.dataset.classes, first.dataset.widths, first.notes) == (SHAPES, (1024, 3), [])
     assert {(each.dataset.fingerprint, *each.notes) for each in others} == {

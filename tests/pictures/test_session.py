@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from playground.formats.exports import EXPORTS
 from playground.formats.snapshot import restore
 from playground.live.host import FullError, Host
 from tests.support.client import address_of
@@ -242,6 +243,45 @@ def test_a_room_sees_no_own_picture_unless_the_presenter_says_so(client, server,
     viewer.pull_until(lambda _: len(viewer.parts["pictures"]["first"]))
     assert holds_a_picture(page, seen())
     assert viewer.command("fork") == viewer.command("sketch", strokes=digit(1)) == []
+
+
+def test_a_network_that_redraws_own_pictures_goes_nowhere_without_leave(client, server, connect):
+    page = own_page()
+    page.set(redraw=True)
+    assert "turn Redraw off" in page.train(2).send("share", key="a" * 32)[0]
+    for suffix in EXPORTS.keys() - {"csv"}:
+        page.send("export", format=suffix)
+        page.settle()
+        assert "turn Redraw off" in page.parts["reply"]["problems"][0]
+        assert "download" not in page.parts
+    assert exported(page, "csv").startswith(b"epoch")
+    assert exported(page, "nnp", with_rows=True).startswith(b"NNPG")
+
+    client.command("open", address="play=0")
+    client.upload(OWN, "shapes.zip")
+    client.command("adopt")
+    viewer = connect(server.url)
+    viewer.command("open", address=client.present("b" * 32))
+    viewer.wait_for("pictures", side=32)
+    client.command("set", values={"redraw": True})
+    client.pull_until(lambda _: "cannot see" in str(client.parts["reply"]["problems"]))
+    assert viewer.command("fork") == []
+    assert not viewer.parts["pictures"]["isRedrawing"]
+    viewer.command("open", address=client.present("b" * 32))
+    client.command("present", key="b" * 32, with_rows=True)
+    viewer.wait_for("pictures", isRedrawing=True)
+
+
+def test_doodles_outlast_a_visit_to_own_data():
+    page = Page("data=doodles")
+    page.send("add-example", label=0, strokes=CARET)
+    drawn = page.run.settings.doodles
+    page.send("upload", name="shapes.zip", size=len(OWN))
+    page.session.receive(OWN)
+    page.session.work()
+    assert page.send("adopt") == []
+    page.set(data="doodles")
+    assert page.run.settings.doodles == drawn
 
 
 @pytest.mark.parametrize(

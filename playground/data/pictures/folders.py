@@ -52,7 +52,7 @@ def _file(name: str, open_: Callable[[], IO[bytes]]) -> File:
 
 
 def _is_wanted(file: File) -> bool:
-    is_hidden = any(each.startswith((".", "__MACOSX")) for each in file.path.parts)
+    is_hidden = any(each.startswith((".", "__MACOSX")) for each in {*file.path.parts} - {".."})
     return bool(_IMAGE.search(file.path.name)) and not is_hidden
 
 
@@ -147,10 +147,18 @@ def _some(files: list[File]) -> list[File]:
     return files
 
 
-def packed(folder: Path, limits: TableLimits) -> bytes:
-    """As the page would pack it."""
+def files_at(paths: list[str]) -> list[File]:
+    files = [_file(each, partial(_opened, Path(each))) for each in paths]
+    for path in paths:
+        if not (_IMAGE.search(path) and Path(path).is_file()):
+            raise InputError(f"Only images can be given together, and {path!r} is not one.")
+    return files
+
+
+def packed(files: list[File], limits: TableLimits) -> bytes:
+    """As the page would pack them."""
     arrays, size = {}, 0
-    for path, open_ in files_below(folder, limits):
+    for path, open_ in files:
         with open_() as file:
             arrays[str(path)] = np.frombuffer(file.read(), np.uint8)
         limits.check_size(size := size + len(arrays[str(path)]))

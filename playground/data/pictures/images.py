@@ -22,6 +22,8 @@ _FORMATS = "PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "PPM"
 _DAMAGE = OSError, ValueError, SyntaxError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 _BYTES_PER_PIXEL, _BYTES_PER_JPEG_PIXEL = 12, 7
 _LEAST_JPEG_SIDE = 4 * MAX_SIDE
+_SAME_PAPER = 0.15
+"""Two greys count as one paper if they differ by less than this, on a scale of 0 to 1."""
 
 
 class UnreadableError(InputError):
@@ -93,14 +95,32 @@ def resized(pictures: NDArray[Any], side: int) -> Floats:
     return np.array([_shrunk(each, side) for each in images], np.float32).reshape(-1, side * side)
 
 
-def inputs_for(greys: NDArray[np.uint8], format_: PictureFormat) -> tuple[Floats, list[str]]:
-    """The network's inputs for (count, pixels) greys, and a note if any had to be inverted."""
+def inputs_for(
+    greys: NDArray[np.uint8], format_: PictureFormat, *, is_for_training: bool = False
+) -> tuple[Floats, list[str]]:
+    """The network's inputs for (count, pixels) greys, and notes on any that had to be changed.
+
+    Ink on other paper than the network knows is moved onto its own. A training set's few odd
+    pictures stay as they are, since that is how they were read the first time.
+    """
     fractions: Floats = np.divide(greys, 255, dtype=np.float32)
-    is_negative = np.zeros(len(greys), bool)
-    if format_.has_paper:
-        is_negative = np.abs(np.median(fractions, axis=1) + format_.black) > 0.6
-        is_negative &= np.abs(fractions[:, : format_.side].mean(axis=1) + format_.black) > 0.5
-        fractions[is_negative] = 1 - fractions[is_negative]
+    inputs = fractions + np.float32(format_.black)
+    is_edge = np.pad(np.zeros((format_.side - 2,) * 2, bool), 1, constant_values=True).ravel()
+    paper = np.median(fractions[:, is_edge], axis=1)
+    is_plain = np.abs(np.median(fractions, axis=1) - paper) < _SAME_PAPER
+    is_other = is_plain & (np.abs(paper + format_.black) > _SAME_PAPER) & format_.has_paper
+    if is_other.sum() <= (len(greys) / 2 if is_for_training else 0):
+        return inputs, []
+    marks = fractions[is_other] - paper[is_other, None]
+    sign = np.where(marks.max(axis=1) > -marks.min(axis=1), 1, -1)
+    marks *= sign[:, None]
+    marks -= np.quantile(marks[:, is_edge], 0.75, axis=1, keepdims=True)  # Shade on the paper.
+    inputs[is_other] = format_.ink * marks.clip(0) / marks.max(axis=1, keepdims=True).clip(0.1)
+    inverted = np.count_nonzero(sign * format_.ink < 0)
     known = "light on dark" if format_.ink > 0 else "dark on light"
-    notes = [f"The network knows {known}, so {is_negative.sum():,} of these were inverted."]
-    return fractions + np.float32(format_.black), notes if is_negative.any() else []
+    counts = {"inverted": inverted, "given more contrast": len(sign) - inverted}
+    return inputs, [
+        f"The network knows {known}, so {count:,} of these were {change}."
+        for change, count in counts.items()
+        if count
+    ]

@@ -32,7 +32,7 @@ def open_data(
     elif given.startswith(_IMAGE_STARTS):
         raise InputError(
             "That is one picture. To learn from pictures, give a folder or a zip file that has a "
-            "folder for each class."
+            "folder for each class. To ask a trained network about it, use Predict."
         )
     else:
         return read_table(given, name, choices, limits, progress, code_page)

@@ -150,7 +150,7 @@ def as_known(table: Table, encoding: Encoding) -> Table:
 
         target, *pixels = table.columns
         greys = np.rint(_stacked(shrunk(pixels, names))).astype(np.uint8)
-        inputs, notes = inputs_for(greys, encoding.picture)
+        inputs, notes = inputs_for(greys, encoding.picture, is_for_training=True)
         # Single precision has blurred the values, which have to be the same as they first were.
         columns = _pixel_columns(names, encoding.scaling.inputs.undo(inputs).round(3))
         target = replace(target, name=encoding.target_name)

@@ -11,6 +11,7 @@ const LAYER_MS = 350;
 const MOST_SPOKEN = 12;
 /** On a phone, a network for pictures is as tall as this many names. */
 const PICTURE_ROWS = 12;
+const WEIGHTS_NOTE = "Each square shows a unit's weights, as a picture.";
 const TILES_NOTE = "Colour shows a unit's weights, and grey its favourite picture.";
 const ORIGINS = {
   seed: "",
@@ -121,7 +122,8 @@ export function mount(element, store, send) {
       const naming = layout.hasInputNames
         ? ""
         : ` Point at one of the ${network.sizes[0]} inputs for its name.`;
-      const usual = data.isPictures ? TILES_NOTE : edgesNote({ network, layout, setup }) + naming;
+      const ofTiles = tiles.chosen?.length ? TILES_NOTE : WEIGHTS_NOTE;
+      const usual = data.isPictures ? ofTiles : edgesNote({ network, layout, setup }) + naming;
       setText(note, network.lineNote ?? usual);
       setData(legend, "means", network.lineMeans ?? "weight");
     },

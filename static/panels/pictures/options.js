@@ -9,11 +9,15 @@ export function mount(element, store, send) {
   redraw.addEventListener("click", () => {
     send({ type: "set", values: { redraw: redraw.ariaPressed !== "true" } });
   });
-  store.watch(["pictures"], ({ pictures: { side, isRedrawing = false, credit = "" } }) => {
-    [element.hidden, redraw.hidden] = [!side, !side];
-    redraw.ariaPressed = String(isRedrawing);
-    setText(find(document, "#credit"), credit);
-  });
+  store.watch(
+    ["pictures"],
+    ({ pictures: { side, isRedrawing = false, canTeach, credit = "" } }) => {
+      redraw.toggleAttribute("disabled", !canTeach); // Its new network would have nothing to learn.
+      [element.hidden, redraw.hidden] = [!side, !side];
+      redraw.ariaPressed = String(isRedrawing);
+      setText(find(document, "#credit"), credit);
+    },
+  );
   store.watch(["varied", "pictures"], ({ varied: { pictures }, pictures: { side } }) => {
     const count = pictures && side ? pictures.length / side ** 2 : 0;
     find(element, "figure").hidden = count === 0;

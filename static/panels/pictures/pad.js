@@ -24,13 +24,18 @@ export function mount(element, store, send) {
   }
   function clear() {
     pad.clear();
+    right.value = "";
     changed();
   }
   find(element, "#clear-pad").addEventListener("click", clear);
 
   /** @param {number} label */
   const addTo = (label) => send({ type: "add-example", label, strokes: pad.strokes() });
-  find(correction, "button").addEventListener("click", () => addTo(right.selectedIndex));
+  find(correction, "button").addEventListener("click", ({ detail }) => {
+    if (detail > 1) return;
+    if (right.value) addTo(right.selectedIndex - 1);
+    else store.update({ problems: ["First choose what your drawing should be."] });
+  });
   const showDoodles = wireDoodleClasses(doodles, send, (label) => {
     addTo(label);
     if (!pad.isEmpty()) clear();
@@ -63,7 +68,7 @@ export function mount(element, store, send) {
     added.replaceChildren(...(isDoodles ? [] : drawingButtons(pictures, send)));
     if (classesShown !== JSON.stringify(classes)) {
       classesShown = JSON.stringify(classes);
-      right.replaceChildren(...classes.map((name) => new Option(name)));
+      right.replaceChildren(new Option("?", ""), ...classes.map((name) => new Option(name)));
     }
   });
 
