@@ -2,16 +2,18 @@
 
 import logging
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from copy import copy
+from importlib.util import find_spec
 from pathlib import Path
-from threading import Lock
-from typing import Any, Literal, Self
+from threading import RLock
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.analysis.checkup import not_learning, unscaled
+from playground.analysis.checkup import not_learning
 from playground.analysis.report import suggestion_text, summary
 from playground.analysis.tuning import tuned
 from playground.data.builtin.catalogue import FILE
@@ -20,44 +22,50 @@ from playground.data.own import ArrayData, far_note, no_rows
 from playground.data.scaling import is_far
 from playground.data.tables.choices import Progress
 from playground.data.tasks import BINARY, MULTICLASS, REGRESSION
-from playground.errors import DivergedError, InputError, LearningWarning, either, refusal
+from playground.errors import InputError, LearningWarning, either, refusal
 from playground.experiment.assembly import check, output_of
 from playground.experiment.checkpoints import CheckpointLog
 from playground.experiment.commands import Command, Insert, Remove, Resize
 from playground.experiment.data_settings import MAX_SEED
-from playground.experiment.history import Budget
 from playground.experiment.presets import suggested_for, table_settings, usual_rate
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.experiment.state import RunState
 from playground.formats.exports import EXPORTS, SAVED
-from playground.formats.files import FilePath, read_file, write_file
-from playground.formats.snapshot import restore
+from playground.formats.files import FilePath, write_file
 from playground.formats.source import ExportSource
 from playground.nn.compiled.memory import Floats
-from playground.rescaling import RawWeights
-from playground.validation import (
+from playground.nn.model import MAX_INPUTS_OR_OUTPUTS, Model
+from playground.python import loading
+from playground.python.epochs import EpochReport, Epochs
+from playground.python.rescaling import RawWeights
+from playground.python.sharing import Shared
+from playground.python.validation import (
     LEARNING_SETTINGS,
     Arrays,
     ZeroBiases,
     check_variation,
     given_settings,
+    has_labels,
     inputs_of,
     open_table,
     rows_of,
     table_choices,
+    validation_rows,
     whole,
     with_task,
 )
-from playground.views.verdict import divergence
+from playground.screen import is_interactive
+from playground.views.view import check_drawable
 
-MAX_INPUTS_OR_OUTPUTS = 100_000
+if TYPE_CHECKING:
+    from torch.nn import Sequential
+
+    from playground.python.watching import Watch
+
 MAX_EPOCHS_PER_CALL = 10**9
 
-# About 20 ms: long enough to hide Python's overhead, short enough for Ctrl-C.
-_WORK_PER_SLICE = 150_000_000
 _FEWEST_EPOCHS_JUDGED = 10
-_CHECKPOINT_BYTES = Budget().checkpoints
 
 _Pickled = tuple[RunState, Sequence[str], Path, CheckpointLog]
 
@@ -143,8 +151,7 @@ class Network:
         check_variation(values, dataset)
         dataset = tuned(dataset, values)
         settings = table_settings(suggested_for(dataset), values | {"stop": "never"})
-        net = cls.__new__(cls)
-        net._begin(Run(RunState(settings, dataset, frozenset(values))), notes)
+        net = cls.of_run(Run(RunState(settings, dataset, frozenset(values))), notes)
         if dataset.origin:
             for name, why in dataset.origin.ignored.items():
                 _log.warning("%r is left out: %s.", name, why)
@@ -162,13 +169,26 @@ class Network:
         return cls.from_table(pictures, pictures=True, **options)
 
     @classmethod
+    def from_model(cls, model: Any, *, task: Literal["classification"] | None = None) -> Self:
+        """A copy of a fitted scikit-learn MLP, a PyTorch `Sequential` or an ONNX file.
+
+        It gives the same outputs. If those are scores (logits), `task="classification"` adds the
+        softmax or sigmoid that makes them probabilities.
+        """
+        if isinstance(own := getattr(model, "network_", None), cls):
+            return copy(own)
+        return cls.of_run(loading.import_model(model, task))
+
+    @classmethod
     def load(cls, path: FilePath) -> Self:
-        """A network that `save`, the page or the command wrote."""
-        run, net = restore(read_file(path)), cls.__new__(cls)
-        # Here the caller says when to stop, so no row is set aside.
-        if run.settings.stop == "best":
-            run.configure({"stop": "never"})
-        net._begin(run, folder=Path(path).expanduser().resolve().parent)
+        """A network that `save`, the page or the command wrote; or the one in a link."""
+        folder = Path() if loading.is_link(path) else Path(path).expanduser().resolve().parent
+        return cls.of_run(loading.load(path), folder=folder)
+
+    @classmethod
+    def of_run(cls, run: Run, notes: Sequence[str] = (), folder: Path = Path()) -> Self:
+        """For the playground's own modules."""
+        (net := cls.__new__(cls))._begin(run, notes, folder)
         return net
 
     def _begin(
@@ -179,11 +199,26 @@ class Network:
         past: CheckpointLog | None = None,
     ) -> None:
         """`folder` is where the table of a saved network may be found."""
-        self._run, self._notes, self._folder = run, notes, folder
+        self._own_run, self._notes, self._folder = run, notes, folder
+        self._watch: Watch | None = None
+        self._shown = np.empty(0, np.float32)
+        """While it is watched: the parameters that the page last had from it, or gave it."""
+        self._depth = 0
+        self.validation_losses = np.empty(0)
+        """The loss on the validation or test rows, after each epoch of the last `train`."""
         self._past = past or CheckpointLog()
         self._raw = RawWeights(run, self._past)
         # A model's scratch memory serves one call at a time, and kernels release the GIL.
-        self._lock = Lock()
+        self._lock = RLock()
+
+    @property
+    def _run(self) -> Run:
+        """With whatever has been done in its page. That waits while a call is under way."""
+        if self._watch:
+            with self._lock:
+                if not self._depth:
+                    self._exchange(self._watch.shared)
+        return self._own_run
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in LEARNING_SETTINGS and name != "biases":
@@ -202,6 +237,11 @@ class Network:
         return f"<Network {sizes}, {self._run.settings.activation}, epoch {self.epoch}>"
 
     @property
+    def _raw_model(self) -> Model:
+        _ = self._run
+        return self._raw.model
+
+    @property
     def layer_sizes(self) -> tuple[int, ...]:
         """Inputs first, outputs last."""
         return self._run.model.sizes
@@ -209,12 +249,12 @@ class Network:
     @property
     def weights(self) -> Arrays:
         """Each layer's (fan_in, fan_out). Writing to them changes the network."""
-        return Arrays(self._raw.model.weights)
+        return Arrays(self._raw_model.weights)
 
     @property
     def biases(self) -> Arrays:
         """Each layer's (fan_out,). Writing to them changes the network."""
-        model = self._raw.model
+        model = self._raw_model
         return (Arrays if model.has_biases else ZeroBiases)(model.biases)
 
     @property
@@ -253,7 +293,15 @@ class Network:
             self._configure(values, self._dataset_for(values))
 
     def train(
-        self, X: Any = None, y: Any = None, epochs: int | None = None, **settings: Any
+        self,
+        X: Any = None,
+        y: Any = None,
+        epochs: int | None = None,
+        *,
+        validation: Any = None,
+        callback: Callable[[EpochReport], object] | None = None,
+        progress: bool = True,
+        **settings: Any,
     ) -> NDArray[np.float64]:
         """Go on from the current weights, and return the training loss after each epoch.
 
@@ -261,33 +309,38 @@ class Network:
         table with its target. Without either, it trains on the rows that it has.
 
         Until a `learning_rate` is given, arrays are scaled for training as they need to be.
+
+        `validation` is a pair (X, y) that is scored but not learned: see `validation_losses`.
+        `callback` gets a report after each epoch, and stops the training by returning True.
         """
-        run, values = self._run, given_settings(settings)
+        values = given_settings(settings)
         if epochs is not None:
             epochs = whole("epochs", epochs, (0, MAX_EPOCHS_PER_CALL))
-        with self._using(changes=True):
-            dataset = self._dataset_for(values)
-            if X is None and y is None and dataset.has_rows:
-                self._configure(values, dataset)
-                if epochs != 0:
-                    self._raw.review()
-            else:
-                output = output_of(run.settings.changed(values), dataset.task)
-                rows, notes = rows_of(run, dataset, X, y, output, self._folder)
-                self._configure(values, dataset if run.settings.redraw else rows)
-                if rows.origin and not rows.encoding.is_of_arrays:
-                    run.use_rows(rows)
-                else:
-                    self._raw.use_rows(rows, may_rescale=epochs != 0)
-                self._notes = notes
-            history = self._train_for(self.usual_epochs if epochs is None else epochs)
-            if problem := len(history) >= _FEWEST_EPOCHS_JUDGED and not_learning(run):
-                warnings.warn(problem, LearningWarning, stacklevel=2)
-        return history
+        if not (callback is None or callable(callback)):
+            raise refusal("callback", callback, "a function")
+        # Nobody else could want it between slices, so one turn at the lock will do.
+        with nullcontext() if callback or self._watch else self._using(changes=True):
+            with self._using(changes=True):
+                self._take_rows(X, y, validation, values, may_rescale=epochs != 0)
+            call = Epochs(self.usual_epochs if epochs is None else epochs, shows_progress=progress)
+            try:
+                self._train(call, callback)
+            finally:
+                call.end()
+                self.validation_losses = call.losses[1] if self._run.dataset.test else np.empty(0)
+            with self._lock:
+                problem = call.done >= _FEWEST_EPOCHS_JUDGED and not_learning(self._run)
+        if problem:
+            warnings.warn(problem, LearningWarning, stacklevel=2)
+        return np.asarray(call.losses[0])
 
-    def predict(self, X: Any) -> NDArray[np.floating[Any]]:
-        """(rows, outputs): probabilities, or for regression values."""
-        outputs, dataset = self._outputs(X), self._run.dataset
+    def predict(self, X: Any, *, warn: bool = True) -> NDArray[np.floating[Any]]:
+        """(rows, outputs): probabilities, or for regression values.
+
+        With `warn`, a row that is far outside the training range is logged.
+        """
+        with self._using():
+            outputs, dataset = self._outputs(X, warn=warn), self._run.dataset
         is_scaled = not dataset.scaling.is_plain or (
             dataset.origin and not dataset.encoding.is_of_arrays
         )
@@ -297,6 +350,15 @@ class Network:
             else outputs
         )
 
+    def transform(self, X: Any, layer: int = -1) -> Floats:
+        """(rows, units): a hidden layer's outputs. Layers count from 0, and -1 is the last."""
+        with self._using():
+            run, count = self._run, len(self.layer_sizes) - 2
+            if not count:
+                raise InputError("This network has no hidden layer.")
+            layer = whole("layer", layer, (-count, count - 1)) % count
+            return run.model.outputs_of(inputs_of(run.dataset, X), layer)
+
     def classify(self, X: Any) -> NDArray[Any]:
         """(rows,): 0 or 1 (for tanh, -1 or 1), the winner, or a table's own label.
 
@@ -304,10 +366,12 @@ class Network:
         """
         dataset = self._run.dataset
         if dataset.task is REGRESSION:
+            if dataset.encoding.gives_scores and self.layer_sizes[-1] > 1:
+                return MULTICLASS.decide(self.predict(X))
             raise InputError("A regression network has no classes. Use predict.")
         output = self._run.model.output
-        classes = dataset.task.decide(self._outputs(X), output)
-        if dataset.origin or dataset.picture_side:
+        classes = dataset.task.decide(self.predict(X), output)
+        if has_labels(dataset):
             return dataset.encoding.labels(classes)
         return 2 * classes - 1 if dataset.task is BINARY and output == "tanh" else classes
 
@@ -347,25 +411,114 @@ class Network:
 
     visualize = visualise
 
+    def watch(
+        self, X: Any = None, y: Any = None, *, block: bool | None = None, port: int = 0
+    ) -> Watch:
+        """Show its live page, in the notebook or the browser. What is done there changes it.
+
+        `X` and `y` are rows for it to train on, as in `train`. With `block`, the call lasts until
+        the page is closed; that is the default in a script, which would otherwise end at once.
+        """
+        from playground.python.watching import Watch
+
+        port = whole("port", port, (0, 65535))
+        check_drawable(self.layer_sizes)
+        with self._using(changes=True):
+            run = self._run
+            if X is not None or y is not None or run.dataset.has_rows:
+                self._take_rows(X, y, None, {}, may_rescale=True)
+            if not (self._watch and self._watch.is_open):
+                self._watch = Watch(Shared(run.state), port)
+            watch = self._watch
+        watch.show()
+        if not is_interactive() if block is None else block:
+            with watch:
+                watch.wait()
+        return watch
+
+    def to_torch(self) -> Sequential:
+        """A copy as a PyTorch module, which takes raw values and gives what `predict` does."""
+        if not find_spec("torch"):
+            raise InputError("to_torch needs PyTorch. Run: pip install torch")
+        from playground.formats.torch_module import to_torch
+
+        return to_torch(self._source())
+
     def _write(self, path: FilePath, kind: str, *, with_rows: bool, force: bool) -> None:
         write_file(path, EXPORTS[kind].write(self._source(with_rows)), kind, force=force)
 
     @contextmanager
-    def _using(self, *, changes: bool = False) -> Iterator[None]:
-        """The caller may have written to the weights since the last call."""
+    def _using(self, *, changes: bool = False, gives_way: bool = False) -> Iterator[None]:
+        """Since the last call, the caller may have written to the weights, or used the page.
+
+        With `gives_way`, what is done in the page meanwhile counts for more than this change.
+        """
         with self._lock:
-            if not np.isfinite(self._raw.model.memory.parameters).all():
-                raise InputError(
-                    "A weight or bias has been set to NaN or infinity; all must be finite."
-                )
-            if not self._raw.model.has_biases:
-                ZeroBiases(self._raw.model.biases).check()
+            if self._depth:  # A call within a call.
+                yield
+                return
+            run = self._run
             self._raw.take_edits()
+            self._depth += 1
             try:
                 yield
             finally:
+                self._depth -= 1
                 if changes:
                     self._raw.refresh()
+                    if self._watch:
+                        self._watch.shared.put_from_program(run.state, gives_way=gives_way)
+                        self._shown = self._raw.model.memory.parameters.copy()
+
+    def _exchange(self, shared: Shared) -> None:
+        """Give the page any weights that the caller has written, or else take the page's run."""
+        run = self._own_run
+        if not np.array_equal(self._raw.model.memory.parameters, self._shown):
+            self._raw.take_edits()
+            shared.put_from_program(run.state, gives_way=False)
+        elif state := shared.news():
+            run.load(loading.for_python(state))
+            self._past.head, self._past.due = None, 0  # How it got there is not known.
+            self._raw.refresh()
+        else:
+            return
+        self._shown = self._raw.model.memory.parameters.copy()
+
+    def _take_rows(
+        self, X: Any, y: Any, validation: Any, values: dict[str, Any], *, may_rescale: bool
+    ) -> None:
+        """Everything is read before anything changes."""
+        run, dataset, rows = self._run, self._dataset_for(values), None
+        output = output_of(run.settings.changed(values), dataset.task)
+        if not (X is None and y is None and dataset.has_rows):
+            rows, notes = rows_of(run, dataset, X, y, output, self._folder)
+        if validation is not None:
+            output = output_of(run.settings.changed(values), (rows or dataset).task)
+            validation = validation_rows(run, rows or dataset, validation, output)
+        self._configure(values, rows if rows and not run.settings.redraw else dataset)
+        if not rows:
+            if may_rescale:
+                self._raw.review()
+        else:
+            self._notes = notes
+            if rows.origin and not rows.encoding.is_of_arrays:
+                run.use_rows(rows)
+            else:
+                self._raw.use_rows(rows, may_rescale=may_rescale)
+        if validation is not None:
+            self._raw.use_test_rows(validation)
+        self._past.note_change(run.epoch)  # Between calls, anything may have changed.
+
+    def _train(self, call: Epochs, callback: Callable[[EpochReport], object] | None) -> None:
+        while call.left:
+            with self._using(changes=True, gives_way=True):
+                has_ended = call.train_slice(self._run, self._past, 1 if callback else call.left)
+                report = call.report(self._run) if callback and has_ended else None
+            if callback and report:
+                answer = callback(report)
+                if isinstance(answer, bool | np.bool_) and answer:
+                    return
+                self._past.note_change(self.epoch)
 
     def _dataset_for(self, values: dict[str, Any]) -> Dataset:
         """The present rows, for the task that the `output` among these values implies."""
@@ -397,34 +550,16 @@ class Network:
             self._past.head = None  # The earlier outputs meant something else.
         run.configure(values)
 
-    def _train_for(self, epochs: int) -> NDArray[np.float64]:
-        run, past, history, done = self._run, self._past, np.empty(epochs), 0
-        past.note_change(run.epoch)  # Between calls, anything may have changed.
-        while done < epochs:
-            if run.epoch >= past.due:
-                past.add(run)
-                past.keep_within(_CHECKPOINT_BYTES)
-            losses = run.train(min(epochs - done, past.due - run.epoch), _WORK_PER_SLICE)
-            history[done : done + len(losses)] = losses
-            done += len(losses)
-            if run.status.halt:
-                advice = "Start a new network with a lower learning_rate, or with none at all."
-                raise DivergedError(
-                    " ".join(filter(None, [divergence(run), unscaled(run), advice]))
-                )
-        return history
-
     def _source(self, with_rows: bool = False) -> ExportSource:
         with self._using():
             return ExportSource.of(self._run, self._past, with_rows=with_rows)
 
-    def _outputs(self, X: Any) -> Floats:
-        with self._using():
-            dataset = self._run.dataset
-            inputs = inputs_of(dataset, X)
-            if note := far_note(dataset, inputs):
-                _log.warning("%s", note)
-            return self._run.model.predict(inputs)
+    def _outputs(self, X: Any, *, warn: bool) -> Floats:
+        dataset = self._run.dataset
+        inputs = inputs_of(dataset, X)
+        if note := warn and far_note(dataset, inputs):
+            _log.warning("%s", note)
+        return self._run.model.predict(inputs)
 
     def _reshape(self, command: Command) -> None:
         with self._using(changes=True):

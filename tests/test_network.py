@@ -109,7 +109,7 @@ def trained():
             "optimizer cannot be 'x': it must be sgd",
         ),
         (lambda net: net.resize_layer(1, 3), "position cannot be 1: it must be from 0 to 0"),
-        (lambda net: net.resize_layer(0, 129), "size cannot be 129: it must be from 1 to 128"),
+        (lambda net: net.resize_layer(0, 1025), "size cannot be 1025: it must be from 1 to 1,024"),
         (lambda net: net.add_layer(3, position=2), "position cannot be 2: it must be from 0 to 1"),
         (lambda _: Network(2, 1).remove_layer(0), "There is no hidden layer to remove"),
         (lambda _: Network(2, 1, [1] * 12).add_layer(1), "at most 12 hidden layers"),

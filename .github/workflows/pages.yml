@@ -1,4 +1,4 @@
-# Publishes the playground on GitHub Pages. docs/hosting.md says how to turn it on.
+# Publishes the playground on GitHub Pages. docs/site.md says how to turn it on.
 name: Pages
 
 on:

@@ -24,11 +24,13 @@ class ByHand(NamedTuple):
 
 
 _SIGMOID = "1 ÷ (1 + e^(-{z}))"
+_NORMAL = "(1 + erf({z} ÷ √(2))) ÷ 2"
 _BY_HAND: dict[str, tuple[ByHand, ...]] = {
     "tanh": (ByHand("tanh({z})", "1 - {a}²"),),
     "sigmoid": (ByHand(_SIGMOID, "{a} * (1 - {a})"),),
     "linear": (ByHand("{z}", "1"),),
     "swish": (ByHand("{z} ÷ (1 + e^(-{z}))", "{a} + (1 - {a}) ÷ (1 + e^(-{z}))"),),
+    "gelu": (ByHand(f"{{z}} * {_NORMAL}", f"{_NORMAL} + {{z}} * e^(-{{z}}² ÷ 2) ÷ √(2 * π)"),),
     "softplus": (ByHand("ln(1 + e^{z})", _SIGMOID),),
     "sine": (ByHand("sin({z} radians)", "cos({z} radians)"),),
     # These have one form for a sum above 0, and another for the rest.

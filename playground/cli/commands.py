@@ -12,7 +12,7 @@ from threading import Event
 from time import monotonic
 from typing import Any
 
-from playground.cli.display import clear_progress, report_text, show_progress
+from playground.cli.display import report_text
 from playground.cli.flags import LEARNING, READING
 from playground.data.pictures.folders import files_at, packed
 from playground.data.tables.choices import Choices, TableLimits
@@ -28,8 +28,11 @@ from playground.formats.files import (
     read_file,
     write_file,
 )
-from playground.formats.snapshot import is_snapshot, restore
+from playground.formats.importers import is_model_file
+from playground.formats.snapshot import is_snapshot
 from playground.network import Network
+from playground.python.loading import is_link, load
+from playground.screen import clear_progress, show_progress
 from playground.views.verdict import loss_text
 
 _FIRST_TIME_ONLY = (
@@ -72,7 +75,9 @@ def _check_not_read(path: str, options: Namespace, run: Run) -> None:
 
 
 def _is_saved(path: str) -> bool:
-    return Path(path).is_file() and is_snapshot(read_file(path, most=8))
+    return is_link(path) or (
+        Path(path).is_file() and (is_model_file(path) or is_snapshot(read_file(path, most=8)))
+    )
 
 
 def _network(options: Namespace) -> Network:
@@ -102,7 +107,7 @@ def _train(net: Network, epochs: int) -> bool:
     signal.signal(signal.SIGINT, lambda *_: stop.set())
     while done < epochs and not stop.is_set():
         start = monotonic()
-        losses = net.train(epochs=min(step, epochs - done))
+        losses = net.train(epochs=min(step, epochs - done), progress=False)
         done += len(losses)
         step = 2 * step if monotonic() - start < _SECONDS_PER_STEP else step
         show_progress(
@@ -140,7 +145,7 @@ def predict(options: Namespace) -> int:
 
     if options.out:
         check_writable(options.out, _PREDICTIONS, force=options.force)
-    run, choices = restore(read_file(options.network)), Choices.checked(_given(options, READING))
+    run, choices = load(options.network), Choices.checked(_given(options, READING))
     if options.out:
         _check_not_read(options.out, options, run)
     try:

@@ -1,7 +1,6 @@
 """What the terminal shows: one line of progress, and a short report."""
 
 import shutil
-import sys
 import textwrap
 from functools import partial
 from typing import Any
@@ -10,22 +9,7 @@ from playground.data.tasks import MULTICLASS, REGRESSION
 from playground.errors import listed
 from playground.views.verdict import loss_text, quantity_text
 
-_BAR = 24
-
 _listed = partial(listed, most=8)
-
-
-def show_progress(label: str, fraction: float, detail: str = "") -> None:
-    if sys.stderr.isatty():
-        done = round(_BAR * fraction)
-        line = f"{label} [{'#' * done:-<{_BAR}}] {fraction:4.0%} {detail}"
-        width = shutil.get_terminal_size().columns - 1
-        print(f"\r{line[:width]:<{width}}", end="", file=sys.stderr, flush=True)
-
-
-def clear_progress() -> None:
-    if sys.stderr.isatty():
-        print(f"\r{'':<{shutil.get_terminal_size().columns - 1}}\r", end="", file=sys.stderr)
 
 
 def _by_class(fractions: dict[str, float | None]) -> str:

@@ -114,7 +114,9 @@ def train_parser() -> Parser:
 
 def predict_parser() -> Parser:
     parser = Parser(prog="playground predict", description="Add a network's answers to a table.")
-    parser.add_argument("network", metavar="NETWORK", help="a saved network")
+    parser.add_argument(
+        "network", metavar="NETWORK", help="a saved network, a link to one, or an ONNX file"
+    )
     parser.add_argument(
         "file",
         metavar="FILE",

@@ -1,5 +1,6 @@
 """Checking a caller's arrays, and turning them into the tables that the engine trains on."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ def read_inputs(given: ArrayLike, width: int, dtype: type = np.float32) -> Float
     Values that are yet to be centred need a `dtype` of float64, or they could lose their digits.
     """
     inputs = _numbers("X", given, dtype)
-    if inputs.ndim == 1 and (width == 1 or len(inputs) == width):
+    is_flat = inputs.ndim == 1 and (width == 1 or len(inputs) == width)
+    if is_flat or (inputs.ndim > 2 and math.prod(inputs.shape[1:]) == width):
         inputs = inputs.reshape(-1, width)
     if inputs.shape[1:] != (width,):
         raise InputError(f"X has shape {inputs.shape}, but this network needs (rows, {width}).")

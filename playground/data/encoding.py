@@ -69,6 +69,14 @@ class Categories(_Column):
     one_hot: tuple[_Text, ...] = ()
     """The columns that it is spread over, if the table has one of 0 and 1 for each value."""
 
+    @classmethod
+    def of(cls, name: str, labels: Sequence[Any]) -> Self:
+        """For labels that a program has given, which come back in the same type."""
+        own = [it if isinstance(it, int | float) else str(it)[:LONGEST_TEXT] for it in labels]
+        values = tuple(str(it).removesuffix(".0") if type(it) is float else str(it) for it in own)
+        are_numbers = all(type(each) in (int, float) for each in own)
+        return cls(name=name, values=values, are_numbers=are_numbers, originals=tuple(own))
+
     @property
     def units(self) -> list[str]:
         return [f"{self.name}: {value}" for value in self.values]
@@ -136,6 +144,8 @@ class Encoding(_Frozen):
     """Its scales are only a help to training: weights and losses are given in raw units."""
     is_named: bool = False
     """Its arrays came as a data frame or a file, so their names are not made up."""
+    is_imported: bool = False
+    """Its network came from another library, which may not have said what the outputs mean."""
     picture: PictureFormat | None = None
     """If the inputs are pixels, row by row."""
 
@@ -187,6 +197,28 @@ class Encoding(_Frozen):
         """Of the one target. Several targets have none in common."""
         [first, *others] = self.targets
         return first.values if isinstance(first, Categories) and not others else ()
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether its classes have names of their own, and are not simply counted from 0."""
+        return bool(self.origin or self.picture or getattr(self.targets[0], "originals", ()))
+
+    @property
+    def gives_scores(self) -> bool:
+        """Whether its plain outputs may be scores for classes (logits), and not quantities."""
+        return self.is_imported and self.task is REGRESSION and self.scaling.targets.is_plain
+
+    def fits(self, other: Encoding) -> bool:
+        """Whether one network can serve both. Arrays may have been given names meanwhile."""
+        if not (self.is_of_arrays and other.is_of_arrays):
+            return (self.inputs, self.targets) == (other.inputs, other.targets)
+        has_its_outputs = len(self.output_names) == len(other.output_names)
+        return has_its_outputs and np.array_equal(self.scaling.inputs, other.scaling.inputs)
+
+    def for_task(self, task: Task) -> Self:
+        """For arrays: the same outputs, with another meaning."""
+        targets = self.plain(["x"], len(self.output_names), task).targets
+        return self.changed(targets=targets, task=task)
 
     @property
     def target_name(self) -> str:

@@ -185,7 +185,7 @@ class _Reshape(Command):
             raise InputError(f"A network can have at most {MAX_HIDDEN_LAYERS} hidden layers.")
         check_index("The layer's position", layer, places)
         if not 1 <= size <= MAX_UNITS:
-            raise refusal("A layer's size", size, f"from 1 to {MAX_UNITS}")
+            raise refusal("A layer's size", size, f"from 1 to {MAX_UNITS:,}")
 
 
 def _reshaped(old: Settings, run: Run) -> Effect:

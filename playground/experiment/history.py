@@ -118,6 +118,11 @@ class History:
         self._push(label, self.latest.state)
         self._begin(run, None)
 
+    def go_on_with(self, run: Run) -> None:
+        """As `replace`, for a later state of the same run. It is no step for Undo."""
+        self.log.note_change(self.latest.epoch)  # How it got there is not known.
+        self._begin(run, self.log.head)
+
     def attach(self, dataset: OwnData) -> None:
         """Give the run the rows that it came without."""
         is_same_table = dataset.encoding == (self.latest.own_data or self.latest.dataset).encoding

@@ -63,6 +63,8 @@ class Run:
         self.admit = admit
         self.revision = 0
         """Goes up whenever anything about the run changes."""
+        self.slice_losses = np.empty((2, 0))
+        """The training and the test loss, after each epoch of the last call of `train`."""
         self._found: dict[object, Any] = {}
         self._last_loss: float | None = None
         self._constant_loss: float | None = None
@@ -263,6 +265,7 @@ class Run:
         if self.dataset.test or test_curve.count:
             test_curve = (test_curve if test_curve.count else curve.blank()).extended(both[1])
         losses: NDArray[np.float64] = both[0]
+        self.slice_losses = both
         self._update(curve=curve.extended(losses), test_curve=test_curve)
         if self.dataset.validation and len(losses):
             self._validate(self.dataset.validation, curve)
@@ -397,6 +400,7 @@ class Run:
         self.trainer.use_rows(dataset.train, dataset.test, dataset.most_scored)
         self.trainer.move_to(row=row if row < len(dataset.train.inputs) else 0)
         self._use_data(dataset, settings)
+        self.model.configure(assembly.activations_of(settings, dataset.task), self.model.has_biases)
         self._seeded = None
         metrics = () if dataset.has_rows else self._state.last_metrics
         self._update(settings=settings, own_data=own_data, last_metrics=metrics, best=best)

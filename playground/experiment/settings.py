@@ -63,7 +63,7 @@ class Settings(DataSettings):
             "Hidden layers",
             "How many units each hidden layer has.",
             on_change="restart",
-            limits=f"a list of up to {MAX_HIDDEN_LAYERS} sizes, each from 1 to {MAX_UNITS}",
+            limits=f"a list of up to {MAX_HIDDEN_LAYERS} sizes, each from 1 to {MAX_UNITS:,}",
         ),
     ] = (4,)
     activation: Annotated[

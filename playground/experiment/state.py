@@ -6,6 +6,8 @@ an export and a pickle. So whatever affects a run's future has to be a field her
 
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from playground.data.own import OwnData
 from playground.data.tasks import Metrics
 from playground.experiment.curve import Curve
@@ -56,6 +58,11 @@ class RunState(NamedTuple):
     @property
     def epoch(self) -> int:
         return self.position[0]
+
+    def has_weights_of(self, other: RunState) -> bool:
+        own, others = (it.trainer.parameters if it.trainer else () for it in (self, other))
+        is_alike = (self.settings, self.position) == (other.settings, other.position)
+        return is_alike and np.array_equal(own, others)
 
     def paused(self) -> RunState:
         return self._replace(status=self.status.paused())

@@ -16,7 +16,7 @@ from playground.experiment.curve import MAX_SPANS
 from playground.experiment.playback import Playback
 from playground.experiment.run import Run
 from playground.experiment.status import Count
-from playground.formats.snapshot import MAX_SNAPSHOT_BYTES, snapshot
+from playground.formats.snapshot import MAX_SNAPSHOT_BYTES, page_snapshot
 from playground.frames import Prose
 from playground.packing import pack, unpack
 from playground.prose import plain_prose, read_markdown
@@ -30,7 +30,7 @@ FEWEST_SPANS = 32
 
 _MAGIC = b"NNPL"
 _PREFIX = _MAGIC + (1).to_bytes(4, "little")
-_MAX_BYTES = MAX_SNAPSHOT_BYTES + 50_000
+MAX_LINK_BYTES = MAX_SNAPSHOT_BYTES + 50_000
 _DAMAGED = "This link is cut short or has been altered. Ask for it again, and copy all of it."
 
 
@@ -86,7 +86,7 @@ def write_link(
     **more: Any,
 ) -> bytes:
     """`more` has any other fields of a `Link`."""
-    saved = snapshot(run, spans, with_rows=with_rows)
+    saved = page_snapshot(run, spans, with_rows=with_rows)
     return link_bytes(Link(caption=caption, playback=playback, snapshot=saved, **more))
 
 
@@ -145,7 +145,7 @@ def read_inline(text: str) -> Link:
 
 
 def read_link(data: bytes) -> Link:
-    packed = inflated(data, _MAGIC, _MAX_BYTES, "run")
+    packed = inflated(data, _MAGIC, MAX_LINK_BYTES, "run")
     if not packed.startswith(_PREFIX):
         raise InputError("This link comes from a newer release. Upgrade to open it.")
     try:

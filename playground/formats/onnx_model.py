@@ -12,11 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from onnx import AttributeProto, ModelProto, TensorProto
 
-from playground.data.encoding import CYCLE_DAYS, Categories, Encoding, Numbers
+from playground.data.encoding import CYCLE_DAYS, Categories, Encoding, Numbers, Origin
 from playground.data.features import FEATURES
+from playground.data.scaling import PLAIN
+from playground.data.tables.choices import Choices
 from playground.data.tasks import BINARY, REGRESSION
 from playground.formats.source import ExportSource, has_lookalikes
 from playground.nn.activations import ACTIVATIONS
+
+ENCODING_KEY = "playground"
+"""Under this name the file describes its columns, so that it can be opened here again."""
 
 _OPSET, _IR_VERSION = 20, 9  # The first to have RegexFullMatch.
 _FLOAT, _DOUBLE, _STRING = TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.STRING
@@ -183,6 +188,25 @@ def _give_answers(graph: _Graph, outputs: str, encoding: Encoding) -> None:
         graph.give("label", labels, _STRING)
 
 
+def _described(encoding: Encoding, features: tuple[str, ...]) -> dict[str, Any]:
+    """It says no more of a table than the graph does, apart from the number of rows."""
+    if origin := encoding.origin:
+        columns = tuple(each.name for each in encoding.inputs + encoding.targets)
+        bare = Origin(
+            name="",
+            digest="",
+            choices=Choices(),
+            decimal=origin.decimal,
+            columns=columns,
+            rows=origin.rows,
+            ignored={},
+        )
+        encoding = encoding.changed(origin=bare)
+    elif encoding.is_of_arrays:
+        encoding = encoding.with_scaling(PLAIN)  # That is folded into the layers.
+    return {"encoding": encoding.model_dump(exclude_defaults=True), "features": features}
+
+
 def write(source: ExportSource) -> bytes:
     graph, encoding, run = _Graph(), source.encoding, source.run
     layers = source.layers
@@ -202,13 +226,15 @@ def write(source: ExportSource) -> bytes:
     _give_answers(graph, signal, encoding)
 
     model = graph.model
-    about = {
+    about: dict[str, object] = {
         each.name: [
             it.name for it in encoding.inputs if _is_text(it) == (each.name == "categories")
         ]
         for each in model.graph.input
     }
     about |= {"targets": [each.name for each in encoding.targets], "classes": [*encoding.classes]}
+    if not run.settings.redraw:
+        about[ENCODING_KEY] = _described(run.dataset.encoding, run.dataset.features)
     model.doc_string = _FORM if encoding.origin else ""
     for key, names in about.items():
         model.metadata_props.add(key=key, value=json.dumps(names))

@@ -19,6 +19,7 @@ from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.formats.source import ExportSource
 from playground.frames import packet
+from playground.screen import in_notebook, show_in_notebook
 from playground.views import diagram, maps, pad, parts, pictures, tables
 from playground.views.geometry import layout
 from playground.views.verdict import summary
@@ -101,13 +102,11 @@ def write(source: ExportSource) -> bytes:
 
 def show(page: bytes) -> Path | None:
     """Put a recording in the notebook, or else in the browser. Returns the browser's file."""
-    ipython = sys.modules.get("IPython")
-    if ipython and hasattr(ipython.get_ipython(), "kernel"):
-        frame = (
+    if in_notebook():
+        show_in_notebook(
             f'<iframe srcdoc="{html.escape(page.decode())}" title="A recording of the training" '
             'sandbox="allow-scripts" style="width: 100%; height: 680px; border: 0"></iframe>'
         )
-        ipython.display.display({"text/html": frame}, raw=True)
         return None
     # Ubuntu's Firefox is a snap, which cannot see the system's temporary folder.
     folder = snap if (snap := Path.home() / "snap/firefox/common").is_dir() else None

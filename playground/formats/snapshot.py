@@ -35,7 +35,7 @@ from playground.nn.trainer import TrainerState
 from playground.packing import pack, unpack
 
 MAX_SNAPSHOT_BYTES = 4_500_000
-"""Room for the largest network, with Adam's state and a table's encoding."""
+"""Room for the weights of the largest network that a page can show, and a table's encoding."""
 MAX_ROW_BYTES = 2_000_000
 
 _MAGIC = b"NNPG"
@@ -85,7 +85,7 @@ def _checksum(data: bytes) -> bytes:
 
 def _array_fields(state: RunState, numbers: TrainerState) -> dict[str, Floats]:
     flats, size = {"parameters": numbers.parameters}, len(numbers.parameters)
-    if keeps := OPTIMIZERS[state.settings.optimizer].keeps:
+    if (keeps := OPTIMIZERS[state.settings.optimizer].keeps) and numbers.update:
         moments = np.zeros(2 * size, np.float32) if numbers.moments is None else numbers.moments
         if not np.isfinite(moments).all():  # These can overflow before the weights do.
             moments = np.nan_to_num(moments)
@@ -176,6 +176,14 @@ def snapshot(
     return body + _checksum(body)
 
 
+def page_snapshot(run: Run, spans: int = MAX_SPANS, *, with_rows: bool = False) -> bytes:
+    """One that a page or a link can hold. A very large network's optimiser will start afresh."""
+    state, arrays = run.state, 1 + len(OPTIMIZERS[run.settings.optimizer].keeps)
+    if state.trainer and arrays * state.trainer.parameters.nbytes > _MOST_ARRAY_BYTES:
+        state = state._replace(trainer=state.trainer._replace(moments=None, update=0))
+    return snapshot(run, spans, with_rows=with_rows, state=state)
+
+
 def reveals_rows(run: Run) -> bool:
     """An autoencoder learns its pictures by heart, so it cannot go anywhere without them."""
     return bool(run.settings.redraw and run.own_data)
@@ -192,7 +200,7 @@ def check_private(run: Run, *, with_rows: bool) -> None:
 def check_rows_fit(run: Run) -> None:
     """For a snapshot that has to pass through a page."""
     size = run.dataset.row_bytes
-    room = min(MAX_ROW_BYTES, MAX_SNAPSHOT_BYTES - len(snapshot(run, with_rows=False)) - 1000)
+    room = min(MAX_ROW_BYTES, MAX_SNAPSHOT_BYTES - len(page_snapshot(run)) - 1000)
     if size > max(0, room):
         raise InputError(
             f"The rows take {size / 1e6:.1f} MB, and only {max(0, room) / 1e6:.1f} MB can go with "

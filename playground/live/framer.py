@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.experiment.run import Run
-from playground.formats.snapshot import MAX_SNAPSHOT_BYTES, snapshot
+from playground.formats.snapshot import MAX_SNAPSHOT_BYTES, page_snapshot
 from playground.frames import Packets, Snapshot, packet
 from playground.views import diagram, maps, pad, parts, pictures, studies
 from playground.views.view import View
@@ -24,9 +24,9 @@ def lag_after(seconds: float, cpu_share: float) -> float:
 
 def _snapshot(run: Run, view: View) -> Snapshot:
     is_embedded = bool(run.own_data and run.own_data.is_embedded)
-    data = snapshot(run, with_rows=view.carries_rows or (is_embedded and not view.hides_rows))
+    data = page_snapshot(run, with_rows=view.carries_rows or (is_embedded and not view.hides_rows))
     if len(data) > MAX_SNAPSHOT_BYTES:  # The network has grown since, and must still resume.
-        data = snapshot(run)
+        data = page_snapshot(run)
     return {"bytes": np.frombuffer(data, np.uint8)}
 
 

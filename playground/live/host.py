@@ -12,6 +12,7 @@ from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.experiment.history import Budget
 from playground.experiment.run import Run
+from playground.experiment.state import RunState
 from playground.frames import Packets
 from playground.reach import Reach
 from playground.views.view import check_drawable
@@ -107,6 +108,19 @@ class Rooms(Protocol):
     def watch(self, id_: str, wake: Callable[[], None], *, is_counted: bool = True) -> Viewer: ...
 
 
+class SharedRun(Protocol):
+    """A Python program's network, for the pages that watch it."""
+
+    wakers: set[Callable[[], None]]
+
+    @property
+    def latest(self) -> tuple[int, RunState]:
+        """A version that rises with every change, and the state."""
+
+    def put_from_page(self, state: RunState, after: int | None) -> int | None:
+        """Returns its version; or None, if it was to come `after` one that is now out of date."""
+
+
 @dataclass(frozen=True)
 class Host:
     now: Callable[[], float]
@@ -117,6 +131,7 @@ class Host:
     reads_tables: bool = True
     stores_links: bool = True
     """If not, a run that is too large for a short link gets a long one."""
+    shared: SharedRun | None = None
 
     def reserve(self, purpose: str, size: int) -> None:
         """Claim memory for a purpose, in place of its earlier claim, or raise a FullError."""

@@ -4,6 +4,7 @@ Whatever carries it calls `receive` with each message. It then calls `work` and 
 again and again, waiting between calls for no longer than `work` says.
 """
 
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from math import inf
 from typing import cast
@@ -18,6 +19,7 @@ from playground.frames import packet
 from playground.live import protocol
 from playground.live.background import BackgroundTask
 from playground.live.host import FullError, Host
+from playground.live.mirror import Mirror
 from playground.live.outbox import Outbox
 from playground.live.sharing import share
 from playground.live.tab import Tab
@@ -28,6 +30,7 @@ from playground.packing import unpack
 from playground.views.geometry import layout
 
 _EXPORT_BYTES, _EXPORT_COPIES_OF_A_MODEL = 12_000_000, 16
+_AS_IT_IS = nullcontext()
 
 
 class Session:
@@ -36,6 +39,7 @@ class Session:
         self.tab, self.outbox = Tab(host), Outbox()
         self.upload = Upload(host, self.tab, self.outbox)
         self._teaching = Teaching(host, self.tab, self.outbox)
+        self._mirror = Mirror(host.shared, host, self.tab) if host.shared else None
         self._export: BackgroundTask[tuple[str, bytes]] | None = None
         self._area = 640, 400
         self._laid_out_for: object = None
@@ -67,7 +71,8 @@ class Session:
             if isinstance(message, protocol.Pull):
                 outbox.pulled(message.frames)
                 return
-            self._dispatch(message)
+            with self._mirroring(is_command=True):
+                self._dispatch(message)
         except InputError as error:
             outbox.problems.append(str(error))
         except FullError as error:
@@ -89,8 +94,9 @@ class Session:
                 self.outbox.problems.append(str(error))
         if not (self._export or self.outbox.has_reply_waiting):  # The last download has been sent.
             self._host.reserve("export", 0)
-        training = self.tab.player.work(cpu_share) if self.tab.player else inf
-        return min(self.upload.update(), training, self._teaching.work(cpu_share))
+        with self._mirroring(is_command=False):
+            training = self.tab.player.work(cpu_share) if self.tab.player else inf
+            return min(self.upload.update(), training, self._teaching.work(cpu_share))
 
     def next_messages(self) -> list[bytes]:
         """What is new, if the page has room for it. A command is always answered."""
@@ -111,6 +117,9 @@ class Session:
         if self._export:
             self._export.cancel()
 
+    def _mirroring(self, *, is_command: bool) -> AbstractContextManager[None]:
+        return self._mirror.around(is_command=is_command) if self._mirror else _AS_IT_IS
+
     def _layout_of(self, shape: bytes) -> bytes:
         """Each page has a layout for its own size, even one that is watching a room."""
         if (shape, self._area) != self._laid_out_for:
@@ -128,6 +137,8 @@ class Session:
                 tab.player_to_change().apply(Update())
             case Command():
                 tab.player_to_change().apply(message)
+            case protocol.Open() if self._mirror and not tab.player:
+                self.outbox.problems += self._mirror.open(message)
             case protocol.Open():
                 self.outbox.problems += tab.open(message)
             case protocol.Measure():

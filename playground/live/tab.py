@@ -16,6 +16,7 @@ from playground.experiment.run import Run
 from playground.experiment.state import RunState
 from playground.formats.address import Address, parse_address
 from playground.formats.archive import read_archive
+from playground.formats.importers import read_model_file
 from playground.formats.link import MAX_LONG_URL_LENGTH, Caption, read_inline, read_link
 from playground.formats.snapshot import check_rows_fit, restore
 from playground.formats.source import ExportSource
@@ -126,6 +127,9 @@ class Tab:
             return [str(error)]
         return []
 
+    def open_state(self, state: RunState) -> None:
+        self._use_player(self._player_of(Run(state, self._host.admit), Playback(play=False)))
+
     def fork(self) -> None:
         if not self.membership.viewer:
             raise InputError("Only someone who is watching a room can fork it.")
@@ -156,6 +160,14 @@ class Tab:
         self._dismiss_caption()
         return problems
 
+    def open_model(self, data: bytes, name: str) -> list[str]:
+        """Another library's network. Returns what the person should know of it."""
+        stack = self._host.offload(partial(read_model_file, data, name))
+        run = Run(stack.state(), self._host.admit)
+        self.player_to_change().show_run(run, "the opening of the file")
+        self._dismiss_caption()
+        return stack.notes
+
     def open_lesson_file(self, data: bytes) -> None:
         guide, player = Guide(catalogue.open_file(data), self._host), self.player_to_change()
         if guide.lesson.setup_step(0) is None and player.run.own_data:
@@ -172,8 +184,7 @@ class Tab:
         player = self.active_player
         self._reserve_rows(dataset.row_bytes)
         if keep_network:
-            old, new = (player.run.own_data or player.run.dataset).encoding, dataset.encoding
-            if not player.run.own_data or (old.inputs, old.targets) != (new.inputs, new.targets):
+            if not (player.run.own_data and player.run.own_data.encoding.fits(dataset.encoding)):
                 raise InputError(
                     "The network on screen has changed, and no longer suits this table."
                 )

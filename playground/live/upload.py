@@ -25,6 +25,7 @@ from playground.data.tables.choices import (
 )
 from playground.errors import InputError
 from playground.experiment.run import Run
+from playground.formats.importers import is_model_file
 from playground.formats.snapshot import is_snapshot
 from playground.frames import packet
 from playground.lessons.catalogue import LESSON_SUFFIXES
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 
 _READER = "playground.views.preview"
 _PROGRESS_SECONDS = 0.1
+_COPIES_OF_A_MODEL = 14
 
 
 class _Answers(NamedTuple):
@@ -198,14 +200,7 @@ class Upload:
             self._show("failed", problem=str(error), sheets=sheets)
 
     def _arrived(self) -> None:
-        if is_snapshot(self._data) and self._file.purpose == "open":
-            self._outbox.problems += self._tab.open_saved(self._data)
-            self.discard()
-            self._show("used")
-            return
-        if self._file.name.lower().endswith(LESSON_SUFFIXES) and self._file.purpose == "open":
-            data, self._data = self._data, b""
-            self._tab.open_lesson_file(data)
+        if self._file.purpose == "open" and self._open_unless_table():
             self.discard()
             self._show("used")
             return
@@ -220,6 +215,20 @@ class Upload:
             if self._is_wanted or not self._file.choices:
                 self._choices = origin.choices
         self._read()
+
+    def _open_unless_table(self) -> bool:
+        data, name, self._data = self._data, self._file.name, b""
+        if is_snapshot(data):
+            self._outbox.problems += self._tab.open_saved(data)
+        elif is_model_file(name):
+            self._claim.reserve("model", _COPIES_OF_A_MODEL * len(data))
+            self._outbox.problems += self._tab.open_model(data, name)
+        elif name.lower().endswith(LESSON_SUFFIXES):
+            self._tab.open_lesson_file(data)
+        else:
+            self._data = data
+            return False
+        return True
 
     def _waiting(self) -> Run | None:
         """A copy of the run on screen, if it has come without its rows."""

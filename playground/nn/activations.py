@@ -31,6 +31,8 @@ class Activation:
     """For an exported script: the output a from the sum z, and the derivative from z and a."""
     onnx: tuple[str, ...]
     """ONNX operators, in turn. `Mul` multiplies by the sum."""
+    torch: str
+    """Its module in `torch.nn`, if there is one."""
 
 
 ACTIVATIONS: dict[str, Activation] = {}
@@ -43,37 +45,43 @@ def _activation(
     *onnx: str,
     steepness: float = 1,
     init: str = "glorot",
+    torch: str = "",
 ) -> Callable[[Formula], Formula]:
     def register(formula: Formula) -> Formula:
         compiled = inlined(formula)
         ACTIVATIONS[formula.__name__.replace("_", "-")] = Activation(
-            len(ACTIVATIONS), label, compiled, straight, steepness, init, numpy, onnx
+            len(ACTIVATIONS), label, compiled, straight, steepness, init, numpy, onnx, torch
         )
         return compiled
 
     return register
 
 
-@_activation("Tanh", (-1, 1), ("np.tanh(z)", "1 - a * a"), "Tanh")
+@_activation("Tanh", (-1, 1), ("np.tanh(z)", "1 - a * a"), "Tanh", torch="Tanh")
 def tanh(z: Lanes) -> tuple[Lanes, Lanes]:
     output = functions.tanh(z)
     return output, 1.0 - output * output
 
 
 @_activation(
-    "Sigmoid", (-2, 2), ("np.exp(-np.logaddexp(0, -z))", "a * (1 - a)"), "Sigmoid", steepness=0.25
+    "Sigmoid",
+    (-2, 2),
+    ("np.exp(-np.logaddexp(0, -z))", "a * (1 - a)"),
+    "Sigmoid",
+    steepness=0.25,
+    torch="Sigmoid",
 )
 def sigmoid(z: Lanes) -> tuple[Lanes, Lanes]:
     output = 1.0 / (1.0 + functions.exp(0.0 - z))
     return output, output * (1.0 - output)
 
 
-@_activation("ReLU", (0, inf), ("np.maximum(z, 0)", "z > 0"), "Relu", init="he")
+@_activation("ReLU", (0, inf), ("np.maximum(z, 0)", "z > 0"), "Relu", init="he", torch="ReLU")
 def relu(z: Lanes) -> tuple[Lanes, Lanes]:
     return if_less(z, 0.0, 0.0, z), if_less(0.0, z, 1.0, 0.0)
 
 
-@_activation("Linear", (-inf, inf), ("z", "1"), "Identity")
+@_activation("Linear", (-inf, inf), ("z", "1"), "Identity", torch="Identity")
 def linear(z: Lanes) -> tuple[Lanes, Lanes]:
     return z, filled(1.0)
 
@@ -83,6 +91,7 @@ def linear(z: Lanes) -> tuple[Lanes, Lanes]:
     (0, inf),
     ("np.maximum(z, 0.01 * z)", "np.where(z > 0, 1, 0.01)"),
     "LeakyRelu",
+    torch="LeakyReLU",
     init="he",
 )
 def leaky_relu(z: Lanes) -> tuple[Lanes, Lanes]:
@@ -95,6 +104,7 @@ def leaky_relu(z: Lanes) -> tuple[Lanes, Lanes]:
     (0, inf),
     ("np.maximum(z, np.expm1(np.minimum(z, 0)))", "np.minimum(a + 1, 1)"),
     "Elu",
+    torch="ELU",
     init="he",
 )
 def elu(z: Lanes) -> tuple[Lanes, Lanes]:
@@ -108,6 +118,7 @@ def elu(z: Lanes) -> tuple[Lanes, Lanes]:
     ("z * (1 + np.tanh(z / 2)) / 2", "a + (1 - a) * (1 + np.tanh(z / 2)) / 2"),
     "Sigmoid",
     "Mul",
+    torch="SiLU",
     init="he",
 )
 def swish(z: Lanes) -> tuple[Lanes, Lanes]:
@@ -116,7 +127,33 @@ def swish(z: Lanes) -> tuple[Lanes, Lanes]:
     return output, gate + output * (1.0 - gate)
 
 
-@_activation("Softplus", (1, inf), ("np.logaddexp(0, z)", "-np.expm1(-a)"), "Softplus", init="he")
+@_activation(
+    "GELU",
+    (1, inf),
+    (
+        "z * (1 + np.vectorize(math.erf)(z / 2**0.5)) / 2",
+        "(1 + np.vectorize(math.erf)(z / 2**0.5)) / 2 + z * np.exp(-z * z / 2) / math.tau**0.5",
+    ),
+    "Gelu",
+    init="he",
+    torch="GELU",
+)
+def gelu(z: Lanes) -> tuple[Lanes, Lanes]:
+    """The sum, times the chance that a normal variable is below it."""
+    near = functions.clamp(z, 9.0)
+    density, tail = functions.normal_density_and_tail(magnitude(near))
+    output = if_less(z, 0.0, 0.0, z) - magnitude(near) * tail
+    return output, if_less(z, 0.0, tail, 1.0 - tail) + near * density
+
+
+@_activation(
+    "Softplus",
+    (1, inf),
+    ("np.logaddexp(0, z)", "-np.expm1(-a)"),
+    "Softplus",
+    init="he",
+    torch="Softplus",
+)
 def softplus(z: Lanes) -> tuple[Lanes, Lanes]:
     small = functions.exp(0.0 - magnitude(z))
     output = if_less(z, 0.0, 0.0, z) + functions.log1p(small)

@@ -16,7 +16,8 @@ from playground.nn.compiled.phases import Hyperparameters
 from playground.nn.losses import CLOSE, RIGHT, SOFTMAX
 
 MAX_HIDDEN_LAYERS = 12
-MAX_UNITS = 128
+MAX_UNITS = 1024
+MAX_INPUTS_OR_OUTPUTS = 100_000
 
 _NO_HYPERPARAMETERS = Hyperparameters()
 
@@ -112,6 +113,10 @@ class Model:
         outputs = self._evaluate(inputs, 0).outputs
         edges = accumulate(self.sizes[1:], initial=0)
         return [inputs, *(outputs[:, start:end] for start, end in pairwise(edges))]
+
+    def outputs_of(self, inputs: Floats, layer: int) -> Floats:
+        """One layer's outputs, where 0 is the first hidden layer."""
+        return self._evaluate(inputs, layer).outputs[:, : self.sizes[layer + 1]].copy()
 
     def score(self, inputs: Floats, targets: Floats, hyper: Hyperparameters) -> Score:
         return self._evaluate(inputs, len(self.weights) - 1, targets, hyper)

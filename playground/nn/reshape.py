@@ -18,6 +18,8 @@ from playground.pca import principal_axes
 
 _FRESH_ATTEMPTS = 8
 _ANSWERS_LOST = 0.15
+_MOST_DROPPED_SINGLY = 128
+"""A wider layer loses several units at a time, since one by one would take seconds."""
 
 
 def resize_layer(model: Model, index: int, size: int, sample: Floats, random: RandomState) -> Model:
@@ -126,14 +128,18 @@ def _narrow(model: Model, index: int, size: int, sample: Floats) -> Model:
     outputs = model.trace(sample)[index + 1]
     onward = old_onward.astype(np.float64)
     precision = np.linalg.inv(covariance(outputs, model.has_biases))
-    kept = list(range(len(biases)))
+    kept = np.arange(len(biases))
     while len(kept) > size:
         # The squared error in the next layer's sums that is left after the best refit.
-        harm = np.square(onward[kept]).sum(axis=1) / precision.diagonal()[kept]
-        dropped = kept.pop(int(harm.argmin()))
-        stand_in = precision[:, [dropped]] / precision[dropped, dropped]
-        onward -= stand_in * onward[dropped]
-        precision -= stand_in * precision[dropped]
+        harm = np.square(onward[kept]).sum(axis=1) / precision.diagonal()
+        count = 1 if len(kept) <= _MOST_DROPPED_SINGLY else min(len(kept) // 8, len(kept) - size)
+        least = np.argsort(harm, kind="stable")
+        gone, left = least[:count], np.sort(least[count:])
+        stand_in = np.linalg.solve(precision[np.ix_(gone, gone)], precision[np.ix_(gone, left)]).T
+        onward[kept[left]] -= stand_in @ onward[kept[gone]]
+        onward[kept[gone]] = 0
+        precision = precision[np.ix_(left, left)] - stand_in @ precision[np.ix_(gone, left)]
+        kept = kept[left]
     refitted = (onward[kept], onward_biases + outputs.mean(axis=0) @ (old_onward - onward))
     return _splice(model, index, index + 2, [(weights[:, kept], biases[kept]), refitted])
 

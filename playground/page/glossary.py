@@ -60,6 +60,9 @@ GLOSSARY = [
     Term("ELU", "An activation like ReLU, but it curves gently down to -1 for negative sums."),
     Term("Epoch", "One pass over all the training rows. A network needs many of them to learn."),
     Term(
+        "GELU", "A smooth activation that is much like Swish. Large language models often use it."
+    ),
+    Term(
         "Gradient",
         "How fast the loss would rise if one weight rose. The weight then moves the other way.",
     ),

@@ -16,7 +16,7 @@ from playground.lessons.checks import MEASURES
 from playground.lessons.collecting import MAX_FILE_BYTES
 from playground.lessons.parsing import POINTABLE
 from playground.live.host import NO_ROOMS, NO_TABLES
-from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
+from playground.nn.model import MAX_HIDDEN_LAYERS
 from playground.page import thumbnails
 from playground.page.glossary import GLOSSARY
 
@@ -77,7 +77,6 @@ def render_page(preview: Preview, table_mb: float, **more: object) -> str:
         "no_tables": NO_TABLES,
         "limits": {
             "layers": MAX_HIDDEN_LAYERS,
-            "units": MAX_UNITS,
             "title": MAX_TITLE,
             "note": MAX_NOTE,
             "table": table_mb,

@@ -26,7 +26,7 @@ def _allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def _bind(host: str, port: int, *, may_move: bool) -> socket.socket:
+def bind(host: str, port: int, *, may_move: bool) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     others = [*range(port + 1, port + _PORTS_TO_TRY), 0] if may_move else []
     for candidate in port, *others:
@@ -44,7 +44,7 @@ class Listener:
         """With `may_move`, a busy port gives way to a free one."""
         _allow_many_sockets()
         self._hosting = hosting
-        self.socket = _bind(hosting.host, port, may_move=may_move)
+        self.socket = bind(hosting.host, port, may_move=may_move)
         self.host, self.port = self.socket.getsockname()[:2]
         if port not in (0, self.port):
             print(f"Port {port} is in use, so this playground takes port {self.port}.", flush=True)

@@ -2,10 +2,12 @@
 
 import secrets
 import webbrowser
+from socket import socket
 from threading import Thread
 from typing import Any
+from wsgiref.types import WSGIApplication
 
-from werkzeug.serving import WSGIRequestHandler, make_server
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from playground.server.app import create_app, warm_up
 from playground.server.hosting import Hosting
@@ -16,6 +18,13 @@ from playground.server.services import Services
 class _QuietHandler(WSGIRequestHandler):
     def log(self, type: str, message: str, *args: Any) -> None:
         """Request lines hold visitors' addresses and links' secret ids."""
+
+
+def server_on(listening: socket, app: WSGIApplication) -> BaseWSGIServer:
+    host, port = listening.getsockname()[:2]
+    return make_server(
+        host, port, app, threaded=True, request_handler=_QuietHandler, fd=listening.fileno()
+    )
 
 
 def serve(
@@ -34,15 +43,7 @@ def serve(
     if file:  # Others may reach this server, so the file's address is a secret.
         token = secrets.token_urlsafe(16)
         services.files[token], url = file, f"{url}open/{token}"
-    app = create_app(services)
-    server = make_server(
-        listener.host,
-        listener.port,
-        app,
-        threaded=True,
-        request_handler=_QuietHandler,
-        fd=listener.socket.fileno(),
-    )
+    server = server_on(listener.socket, create_app(services))
     # On a thread, so that the main one is free to hear Ctrl-C.
     Thread(target=get_ready, daemon=True).start()
     server.serve_forever()

@@ -100,6 +100,16 @@ def stored_link(id_: str) -> Response:
     return _playground(preview, f"stored={id_}") if preview else _apology(404, "No such link", GONE)
 
 
+@page.get("/s/<id_>/bytes")
+def stored_bytes(id_: str) -> Response:
+    """For `Network.load`."""
+    try:
+        body = _services().links.store.get(id_) if is_id(id_) else None
+    except StoreDownError:
+        abort(503)
+    return _private_bytes(body or abort(404))
+
+
 @page.get("/open/<token>")
 def given_file(token: str) -> Response:
     if token not in _services().files:
@@ -111,6 +121,10 @@ def given_file(token: str) -> Response:
 @page.get("/open/<token>/bytes")
 def given_bytes(token: str) -> Response:
     _, data = _services().files.get(token) or abort(404)
+    return _private_bytes(data)
+
+
+def _private_bytes(data: bytes) -> Response:
     return Response(
         data, headers={"Cache-Control": "no-store"}, mimetype="application/octet-stream"
     )

@@ -9,7 +9,7 @@ from typing import Any, Self
 from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.experiment.history import Budget
-from playground.live.host import Host, Site, Wait
+from playground.live.host import Host, SharedRun, Site, Wait
 from playground.server.hosting import Hosting
 from playground.server.limits.admission import Admission, Connection
 from playground.server.limits.fairness import Processor
@@ -19,12 +19,18 @@ from playground.server.links.service import LinkService, VisitorLinks
 from playground.server.rooms.registry import Rooms
 
 PUBLIC_BUDGET = Budget(checkpoints=600_000, steps=1_400_000, saved=1_000_000)
+_USUAL_SITE = Site("http://localhost:8000/")
 
 
 class Services:
-    def __init__(self, hosting: Hosting, network_url: str | None = None) -> None:
-        """`network_url` is this server's address on the local network, if it serves that."""
-        self.hosting, self.network_url = hosting, network_url
+    def __init__(
+        self, hosting: Hosting, network_url: str | None = None, shared: SharedRun | None = None
+    ) -> None:
+        """`network_url` is this server's address on the local network, if it serves that.
+
+        With `shared`, it serves just that one network, for a Python program.
+        """
+        self.hosting, self.network_url, self.shared = hosting, network_url, shared
         if hosting.is_public:
             configure_allocators()
         self.admission = Admission(hosting.limits)
@@ -50,7 +56,17 @@ class ServerHost(Host):
     def of(cls, services: Services, connection: Connection, site: Site) -> Self:
         budget = PUBLIC_BUDGET if services.hosting.is_public else Budget()
         limits = TableLimits(services.hosting.limits.table_mb)
-        return cls(perf_counter, site, budget, limits, services=services, connection=connection)
+        if shared := services.shared:
+            site = _USUAL_SITE  # This server's own address is a secret, which no link may hold.
+        return cls(
+            perf_counter,
+            site,
+            budget,
+            limits,
+            shared=shared,
+            services=services,
+            connection=connection,
+        )
 
     def reserve(self, purpose: str, size: int) -> None:
         self.connection.hold(purpose, size)
@@ -80,4 +96,8 @@ class ServerHost(Host):
 
     @property
     def rooms(self) -> Rooms:
+        if self.shared:
+            raise InputError(
+                "This page is private. To present, save the network and open it in the usual page."
+            )
         return self.services.rooms

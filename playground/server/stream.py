@@ -139,9 +139,12 @@ def stream(ws: Socket, services: Services, address: str, site: Site) -> None:
         ws.configure()
         connection = services.admission.take(address, ws.wake)
         conversation = _Conversation(ws, services, connection, site)
+        wakers = services.shared.wakers if services.shared else set()
+        wakers.add(ws.wake)
         try:
             conversation.hold()
         finally:
+            wakers.discard(ws.wake)
             conversation.session.close()
             services.ticker.cancel(connection.wake)
             services.admission.leave(connection)

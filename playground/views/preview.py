@@ -12,7 +12,7 @@ from playground.data.pictures.dataset import Pictures
 from playground.data.tables.choices import Choices
 from playground.data.tables.columns import Cells
 from playground.data.tables.plan import Plan, members_of, plan_for
-from playground.data.tables.prepare import UNKNOWN_ROWS, prepare, prepare_again
+from playground.data.tables.prepare import prepare, prepare_again
 from playground.data.tables.table import Table, is_padding
 from playground.errors import InputError
 from playground.experiment.run import Run
@@ -93,8 +93,10 @@ def preview(table: Table, choices: Choices, waiting: Run | None) -> Preview:
         with suppress(InputError):
             encoding, output = (waiting.own_data or waiting.dataset).encoding, waiting.model.output
             output = encoding.task.usual_output if waiting.settings.redraw else output
-            again, notes = prepare_again(table, encoding, output, loss_on=waiting.trained_loss)
-            warnings = tuple(each for each in notes if each == UNKNOWN_ROWS)
+            again, _, doubts = prepare_again(
+                table, encoding, output, loss_on=waiting.trained_loss, asked=choices
+            )
+            warnings = tuple(doubts)
     try:
         plan = plan_for(table, choices)
         pixels = set(plan.inputs if plan.has_pictures else ())

@@ -13,13 +13,11 @@ from playground.data.tables.choices import TableLimits
 from playground.errors import InputError
 from playground.experiment.playback import Playback
 from playground.nn.compiled.memory import Floats, flat_length
-from playground.nn.model import MAX_HIDDEN_LAYERS, MAX_UNITS
 
 MAX_PROBE = 1e6
 
-_MOST_PARAMETERS = flat_length(
-    [TableLimits.inputs, *[MAX_UNITS] * MAX_HIDDEN_LAYERS, TableLimits.classes]
-)
+_MOST_PARAMETERS = 1_000_000
+"""They have to fit in a snapshot."""
 
 
 @dataclass(frozen=True)
@@ -85,14 +83,15 @@ def is_banded(dataset: Dataset) -> bool:
 def check_drawable(sizes: Sequence[int]) -> None:
     limits = TableLimits()
     may_redraw = sizes[0] == sizes[-1] == isqrt(sizes[0]) ** 2 <= limits.inputs
-    if may_redraw and flat_length(sizes) > _MOST_PARAMETERS:
-        raise InputError(
-            "That network is too large for a page to keep. Use fewer or narrower layers."
-        )
     if not may_redraw and (sizes[0] > limits.inputs or sizes[-1] > limits.classes):
         raise InputError(
             f"A network can be drawn with up to {limits.inputs:,} inputs and {limits.classes} "
             f"outputs; this one has {sizes[0]:,} and {sizes[-1]:,}."
+        )
+    if flat_length(sizes) > _MOST_PARAMETERS:
+        raise InputError(
+            "That network is too large for a page, which holds up to about a million weights. "
+            "Use fewer or narrower layers."
         )
 
 

@@ -31,13 +31,22 @@ const TOUCH_ECHO_MS = 300;
 /** Key presses this close together are one gesture. */
 const KEY_PAUSE_MS = 600;
 
-/** @param {number} size */
-function placeOf(size) {
+/** A layer from Python or from a file may be wider. Its slider then reaches further. */
+const WIDE_STOPS = [
+  ...STOPS.map(([size, place]) => [size, 0.76 * place]),
+  ...[192, 256, 384, 512, 768, 1024].map((size, at) => [size, 0.8 + 0.04 * at]),
+];
+
+/**
+ * @param {number[][]} stops
+ * @param {number} size
+ */
+function placeOf(stops, size) {
   const above = Math.max(
     1,
-    STOPS.findIndex(([stop]) => stop >= size),
+    stops.findIndex(([stop]) => stop >= size),
   );
-  const [[low, from], [high, to]] = [STOPS[above - 1], STOPS[above]];
+  const [[low, from], [high, to]] = [stops[above - 1], stops[above]];
   return from + ((to - from) * (size - low)) / (high - low);
 }
 
@@ -47,6 +56,7 @@ function placeOf(size) {
  */
 export function sizeSlider(input, on) {
   let size = input.valueAsNumber;
+  let stops = STOPS;
   let changed = false;
   let timer = 0;
   let deafUntil = 0;
@@ -56,8 +66,10 @@ export function sizeSlider(input, on) {
   /** @param {number} next */
   function show(next) {
     size = next;
+    if (size > STOPS[STOPS.length - 1][0]) stops = WIDE_STOPS;
+    input.max = String(stops[stops.length - 1][0]);
     input.value = String(size);
-    on.show(size, placeOf(size));
+    on.show(size, placeOf(stops, size));
   }
 
   /** @param {number} next */
@@ -91,10 +103,10 @@ export function sizeSlider(input, on) {
     grip.slackFrom = null;
     const place = pointerPlace(event).place - grip.offset;
     /** @param {number} each */
-    const distance = (each) => Math.abs(placeOf(each) - place);
+    const distance = (each) => Math.abs(placeOf(stops, each) - place);
     // The size that the drag began with is always a stop, so that there is a way back to it.
     drag(
-      STOPS.reduce((best, [stop]) => (distance(stop) < distance(best) ? stop : best), grip.size),
+      stops.reduce((best, [stop]) => (distance(stop) < distance(best) ? stop : best), grip.size),
     );
   }
 
@@ -105,7 +117,7 @@ export function sizeSlider(input, on) {
     input.focus({ preventScroll: true });
     input.setPointerCapture(event.pointerId);
     const { place, thumb } = pointerPlace(event);
-    const offset = place - placeOf(size);
+    const offset = place - placeOf(stops, size);
     const slackFrom = event.pointerType === "touch" ? event.clientX : null;
     grip = { id: event.pointerId, size, offset: Math.abs(offset) <= thumb ? offset : 0, slackFrom };
     onPointer(event);

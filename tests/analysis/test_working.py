@@ -22,9 +22,10 @@ KEYS = {
     "²": "**2",
     "½": "0.5",
     "√": "sqrt",
+    "π": "pi",
     " radians": "",
 }
-FUNCTIONS = {name: getattr(math, name) for name in ("e", "tanh", "sin", "cos", "sqrt")}
+FUNCTIONS = {name: getattr(math, name) for name in ("e", "tanh", "sin", "cos", "sqrt", "erf", "pi")}
 NUMBER = r"\d+\.?\d*(?:e-?\d+)?"
 
 

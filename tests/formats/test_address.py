@@ -54,8 +54,8 @@ def test_the_canonical_address_leaves_out_the_preset(fragment, canonical, plays)
         ("rate=nan", "rate cannot be 'nan'"),
         ("rate=0", "rate cannot be '0'"),
         (
-            "layers=4,200",
-            "layers cannot be '4,200': it must be a list of up to 12 sizes, each from",
+            "layers=4,2000",
+            "layers cannot be '4,2000': it must be a list of up to 12 sizes, each from",
         ),
         ("layers=" + "2," * 12 + "2", "up to 12 sizes"),
         ("activation=tan", "activation cannot be 'tan': it must be tanh, sigmoid, relu"),

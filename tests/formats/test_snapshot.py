@@ -60,7 +60,7 @@ def test_version_1_opens():
         (altered(settings={"not_invented_yet": 1}), "newer release"),
         (sealed(VERSION_1[:-400]), "do not fit together"),
         (altered(settings={"hidden": [3, 3]}), "parameters should be 25 finite numbers"),
-        (altered(settings={"hidden": [10**6]}), "each from 1 to 128"),
+        (altered(settings={"hidden": [10**6]}), "each from 1 to 1,024"),
         (altered(settings=7), "do not fit together"),
         (altered(parameters=np.full(20, np.nan, np.float32)), "finite numbers"),
         (altered(position={"row": 4}), "past the last row"),

@@ -17,6 +17,7 @@ MODULES = {
     "leaky-relu": torch.nn.functional.leaky_relu,
     "elu": torch.nn.functional.elu,
     "swish": torch.nn.functional.silu,
+    "gelu": torch.nn.functional.gelu,
     "softplus": torch.nn.functional.softplus,
     "sine": torch.sin,
 }

@@ -72,7 +72,7 @@ def test_the_largest_snapshot_fits_in_a_message(client):
         ('{"type": "play", "loud": 1}', "The play command takes no loud."),
         ('{"type": "resize", "layer": 0}', "The resize command needs a size."),
         ('{"type": "resize", "layer": 0, "size": "x"}', "size of resize cannot be 'x'"),
-        ('{"type": "resize", "layer": 0, "size": 500}', "cannot be 500: it must be from 1 to 128"),
+        ('{"type": "resize", "layer": 0, "size": 1025}', "1025: it must be from 1 to 1,024"),
         ('{"type": "remove", "layer": 3}', "position cannot be 3: it must be from 0 to 0"),
         ('{"type": "set", "values": {"learning_rate": NaN}}', "rate cannot be nan"),
         ('{"type": "set", "values": {"speed": 0, "seed": 3}}', "speed cannot be 0"),

@@ -1,7 +1,7 @@
 """The textbook network in float64, sharing nothing with the engine."""
 
 import numpy as np
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit, log_softmax, ndtr, softmax
 
 ACTIVATIONS = {
     "tanh": np.tanh,
@@ -11,6 +11,7 @@ ACTIVATIONS = {
     "leaky-relu": lambda z: np.where(z > 0, z, 0.01 * z),
     "elu": lambda z: np.where(z > 0, z, np.expm1(np.minimum(z, 0))),
     "swish": lambda z: z * expit(z),
+    "gelu": lambda z: z * ndtr(z),
     "softplus": lambda z: np.logaddexp(0, z),
     "sine": np.sin,
     "softmax": lambda z: softmax(z, axis=1),

@@ -9,6 +9,7 @@ import numpy as np
 from playground.data.encoding import Categories, Column, Encoding, HeldOut, Numbers, Origin
 from playground.data.own import OwnData, own_dataset
 from playground.data.tables import encoder, footprint, pixels, split
+from playground.data.tables.adapting import adapted
 from playground.data.tables.choices import Choices, past_limit
 from playground.data.tables.columns import Cells
 from playground.data.tables.encoder import Reading, encode, read_column, with_scale
@@ -24,6 +25,7 @@ from playground.nn.compiled.kernels import Rows
 
 LossOn = Callable[[Rows], float]
 
+MAY_BE_KNOWN = "The network may have trained on any of these rows, so there is no test score."
 UNKNOWN_ROWS = (
     "This table lacks many of the rows that the network held back, and it may have trained on any "
     "of the others. So there is no test score; for one, train a new network on this table."
@@ -33,6 +35,13 @@ UNKNOWN_ROWS = (
 class Prepared(NamedTuple):
     dataset: OwnData
     notes: list[str]
+
+
+class Again(NamedTuple):
+    dataset: OwnData
+    notes: list[str]
+    doubts: list[str]
+    """Those of the notes that are about the network, and not about the table."""
 
 
 def _origin(table: Table, choices: Choices, ignored: dict[str, str], held_out: HeldOut) -> Origin:
@@ -222,17 +231,22 @@ def prepare_again(
     *,
     loss_on: LossOn | None,
     targets: list[Cells] | None = None,
-) -> Prepared:
+    asked: Choices | None = None,
+) -> Again:
     """This table's rows for a network that has its encoding already.
 
     `loss_on` scores rows with its weights, and is None if it has not been trained.
     With `targets` from outside the table, every row is for training.
+    `asked` may name the target, for a network that does not know its own.
     """
     if output not in encoding.task.table_outputs:
         raise InputError(f"A {output} output cannot learn this table's answers.")
     if table.has_images and not encoding.picture:
         raise InputError("This network has not learned from pictures, so it needs a table.")
     table = pixels.as_known(table, encoding)
+    doubts: list[str] = []
+    if not targets:
+        table, encoding, doubts = adapted(table, encoding, asked or Choices())
     origin, count = encoding.origin, len(encoding.inputs)
     choices = origin.choices if origin else Choices()
     columns = _columns_again(table, encoding, targets)
@@ -250,7 +264,6 @@ def prepare_again(
     if np.isnan(sample.answers).all():
         raise InputError(f"No row has a {encoding.target_name!r} to learn from.")
 
-    notes = list(table.notes)
     if not (loss_on or targets):
         parts, held_out = _fresh_split(sample, choices, people)
     elif origin and loss_on and not targets:
@@ -262,8 +275,8 @@ def prepare_again(
         held_out = HeldOut()
     was_tested = not origin or origin.held_out.checksums or origin.held_out.is_by_place
     if loss_on and was_tested and not (targets or len(parts.test)):
-        notes.append(UNKNOWN_ROWS)
-    notes += notes_on_split(encoding.target_name, sample, parts)
+        doubts.append(UNKNOWN_ROWS if origin else MAY_BE_KNOWN)
+    notes = [*table.notes, *doubts, *notes_on_split(encoding.target_name, sample, parts)]
 
     if origin and table.digest and origin.digest == table.digest:
         origin = origin.model_copy(update={"held_out": held_out})
@@ -272,4 +285,4 @@ def prepare_again(
         if encoding.origin:
             origin = origin.model_copy(update={"suggested": encoding.origin.suggested})
     encoding = encoding.changed(origin=origin)
-    return Prepared(_dataset(table, encoding, inputs, answers, parts), notes)
+    return Again(_dataset(table, encoding, inputs, answers, parts), notes, doubts)

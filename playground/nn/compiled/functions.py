@@ -13,6 +13,7 @@ _LN2_TAIL = math.log(2) - _LN2_HEAD
 # π likewise, in three.
 _PI_HEAD, _PI_MIDDLE = 201 / 64, 2029 / 2**21
 _PI_TAIL = math.pi - _PI_HEAD - _PI_MIDDLE
+_NORMAL_PEAK = 1 / math.sqrt(math.tau)
 
 
 @inlined
@@ -56,6 +57,15 @@ def tanh(x: Lanes) -> Lanes:
     above = 1.0 + s * 0.133803057 + s2 * (3.49474416e-3 + s * 2.05958466e-5 + s2 * 1.33377213e-8)
     below = 1.0 + s * 0.467136231 + s2 * (2.58737382e-2 + s * 3.28428118e-4 + s2 * 7.7693222e-7)
     return clamp(x * above / below, 1.0)
+
+
+@inlined
+def normal_density_and_tail(x: Lanes) -> tuple[Lanes, Lanes]:
+    """The standard normal density at x ≥ 0, and the area beyond x, by a minimax fit."""
+    bell, t = exp(-0.5 * x * x), 1.0 / (1.0 + 0.3 * x)
+    high = 0.0661191293 + t * (0.165549852 - t * 0.065143848)
+    ratio = t * (0.116080368 + t * (0.139830569 + t * (0.0775638732 + t * high)))
+    return bell * _NORMAL_PEAK, bell * ratio
 
 
 @inlined

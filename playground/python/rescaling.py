@@ -20,12 +20,14 @@ from playground.data.scaling import (
     is_far,
 )
 from playground.data.tasks import REGRESSION
+from playground.errors import InputError
 from playground.experiment.assembly import fresh_model
 from playground.experiment.checkpoints import CheckpointLog
 from playground.experiment.presets import usual_rate
 from playground.experiment.run import Run
 from playground.nn.compiled.kernels import Rows
 from playground.nn.compiled.memory import Floats
+from playground.python.validation import ZeroBiases, with_task
 
 _LARGEST_PLAIN, _SMALLEST_PLAIN, _MOST_PLAIN_ENERGY = 1.5, 0.2, 10
 _OUTGROWN = 6
@@ -95,9 +97,10 @@ def _with_scaling(raw: OwnData, scaling: Scaling, earlier: Dataset | None) -> Ow
     if raw.has_rows and (bounds is None or np.count_nonzero(is_far(bounds, train.inputs))):
         own = bounds_of(train.inputs)
         bounds = own if bounds is None else np.sort([*bounds, *own], axis=0)[[0, -1]]
+    test = raw.test and _mapped(raw.test, scaling)
     if encoding and (encoding.origin or encoding.picture):
-        return own_dataset(encoding, train, raw.test and _mapped(raw.test, scaling), bounds=bounds)
-    return ArrayData(train, raw.task, None, raw.features, bounds, known_encoding=encoding)
+        return own_dataset(encoding, train, test, bounds=bounds)
+    return ArrayData(train, raw.task, test, raw.features, bounds, known_encoding=encoding)
 
 
 def _raw_rows(dataset: OwnData) -> OwnData:
@@ -132,6 +135,12 @@ class RawWeights:
     def take_edits(self) -> None:
         """Before the run is used."""
         run, parameters = self._run, self.model.memory.parameters
+        if not np.isfinite(parameters).all():
+            raise InputError(
+                "A weight or bias has been set to NaN or infinity; all must be finite."
+            )
+        if not self.model.has_biases:
+            ZeroBiases(self.model.biases).check()
         if self.model is not run.model and not np.array_equal(parameters, self._given_out):
             run.model.load(run.dataset.scaling.unfold(self.model.layers))
             self._given_out = parameters.copy()
@@ -141,6 +150,11 @@ class RawWeights:
         """Give the run these rows, scaled as suits them. A trained network keeps its answers."""
         run = self._run
         self._rescale(raw, _wanted_scaling(run, raw.train) if may_rescale else run.dataset.scaling)
+
+    def use_test_rows(self, raw: Rows) -> None:
+        run = self._run
+        own = with_task(run.dataset, run.dataset.task)
+        run.use_rows(replace(own, test=_mapped(raw, own.scaling)))
 
     def drop_scaling(self) -> None:
         if (own := self._run.own_data) and not own.scaling.is_plain:

@@ -130,6 +130,10 @@ def _known_encoding(dataset: Dataset) -> Encoding | None:
     return dataset.known_encoding if isinstance(dataset, OwnData | Pictures) else None
 
 
+def has_labels(dataset: Dataset) -> bool:
+    return bool((known := _known_encoding(dataset)) and known.has_labels)
+
+
 def _raw_width(dataset: Dataset) -> int:
     return len(features.raw_names(dataset.features)) if dataset.features else dataset.widths[0]
 
@@ -157,7 +161,7 @@ def _in_order(dataset: Dataset, given: Any) -> Any:
 
 def _pictures(dataset: Pictures, given: Any) -> tuple[Any, Floats | None]:
     """The rows of pixels that were given; or, if they were images, the network's inputs."""
-    from playground.python_pictures import as_rows, image_inputs
+    from playground.python.pictures import as_rows, image_inputs
 
     given = as_rows(dataset, given)
     return given, image_inputs(dataset, given)
@@ -202,8 +206,22 @@ def _own_table(origin: Origin | None, folder: Path) -> Path:
     )
 
 
+def _class_numbers(encoding: Encoding, labels: Any) -> Any:
+    known = encoding.labels(np.arange(len(encoding.classes))).tolist()
+    numbers = {name: at for names in (encoding.classes, known) for at, name in enumerate(names)}
+    try:
+        return np.array([numbers[each] for each in np.ravel(labels).tolist()])
+    except KeyError as error:
+        raise InputError(f"The network has no output for the class {error.args[0]!r}.") from None
+
+
 def _of_arrays(dataset: Dataset, X: Any, y: Any, output: str, dtype: type) -> OwnData:
     sizes, task = (_raw_width(dataset), dataset.train.targets.shape[1]), dataset.task
+    known = _known_encoding(dataset)
+    if known and known.gives_scores and sizes[1] > 1 and np.ndim(y) == 1:
+        task, output = MULTICLASS, "softmax"
+    if known and known.classes and known.has_labels and np.shape(y)[1:] in ((), (1,)):
+        y = _class_numbers(known, y)
     is_open = output == "sigmoid" and task.has_classes and sizes[1] > 1
     if is_open and np.ndim(y) == 1:
         task = MULTICLASS  # Class numbers ask for one winner, whatever the outputs are.
@@ -211,7 +229,7 @@ def _of_arrays(dataset: Dataset, X: Any, y: Any, output: str, dtype: type) -> Ow
     if is_open and (np.count_nonzero(targets > 0.5, axis=1) != 1).any():
         task = BINARY
     rows = Rows(features.encode(inputs, dataset.features), targets)
-    encoding = _known_encoding(dataset)
+    encoding = known
     names = [tidy_name(each) for each in _column_names(X, sizes[0])]
     if len(names) == sizes[0] and not (dataset.features or (encoding and encoding.is_named)):
         in_order = places_of(encoding, names, has_header=True) if encoding else range(len(names))
@@ -226,8 +244,7 @@ def with_task(dataset: Dataset, task: Task) -> OwnData:
         dataset = ArrayData(dataset.train, dataset.task, dataset.test, dataset.features)
     encoding = dataset.known_encoding
     if encoding and task is not dataset.task:
-        plain = Encoding.plain(["x"], dataset.widths[1], task)
-        encoding = encoding.changed(targets=plain.targets, task=task)
+        encoding = encoding.for_task(task)
     return dataset if task is dataset.task else replace(dataset, task=task, known_encoding=encoding)
 
 
@@ -263,9 +280,25 @@ def rows_of(
         targets = python_targets([each.name for each in encoding.targets], y, len(table.lines))
     if encoding.is_of_arrays:
         encoding = encoding.with_scaling(PLAIN)
-    prepared, notes = prepare_again(
+    prepared, notes, _ = prepare_again(
         table, encoding, output, loss_on=run.trained_loss, targets=targets
     )
     for note in notes if y is None else ():
         _log.warning("%s", note)
     return prepared, notes
+
+
+def validation_rows(run: Run, dataset: Dataset, given: Any, output: str) -> Rows:
+    """From (X, y) or a table, as `rows_of` gives them: raw for arrays, and encoded for a table."""
+    is_pair = (
+        isinstance(given, tuple | list) and len(given) == 2 and not isinstance(given[1], Mapping)
+    )
+    if not (is_pair or dataset.origin or _is_path(given)):
+        raise InputError("validation must be a pair, (X, y).")
+    X, y = given if is_pair else (given, None)
+    try:
+        found, _ = rows_of(run, dataset, X, y, output, Path())
+    except InputError as error:
+        raise InputError(f"In validation: {error}") from None
+    parts = filter(None, (found.train, found.test))
+    return Rows(*map(np.vstack, zip(*parts, strict=True)))

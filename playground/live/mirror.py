@@ -1,0 +1,93 @@
+"""Keeping a page's run the same as a Python program's network, whichever of them changes it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playground.experiment.run import Run
+from playground.experiment.state import RunState
+from playground.live.host import Host, SharedRun
+from playground.live.protocol import Open
+from playground.live.tab import Tab
+
+_FROM_PYTHON = "the change from Python"
+
+
+def _is_same_problem(state: RunState, other: RunState) -> bool:
+    """If the page is given other data, its network is no longer the program's."""
+    own, others = state.own_data, other.own_data
+    if own and others:
+        is_same = own is others or own.encoding.fits(others.encoding)
+    else:
+        is_same = own is others and state.settings.data == other.settings.data
+    return is_same and state.settings.redraw == other.settings.redraw
+
+
+class Mirror:
+    def __init__(self, shared: SharedRun, host: Host, tab: Tab) -> None:
+        self._shared, self._host, self._tab = shared, host, tab
+        self._version: int | None = None
+        """That of the shared state which this page last took or gave."""
+        self._shown: tuple[Run, int] | None = None
+        """The page's run and its revision, at that time."""
+        self._is_touched = True
+
+    def open(self, message: Open) -> list[str]:
+        """A new page shows the program's network, unless it is going on with other work."""
+        self._version, state = self._shared.latest
+        if message.snapshot is None:
+            self._tab.open_state(state)
+            self._note_shown()
+            return []
+        # Its last epoch is in the shared state, so it need not be trained again.
+        problems = self._tab.open(message.model_copy(update={"epoch": 0}))
+        player = self._tab.active_player
+        if _is_same_problem(resumed := player.history.latest.state, state):
+            if state.own_data and state.own_data.has_rows:
+                player.attach(state.own_data)
+            if not state.has_weights_of(resumed):
+                status = state.status._replace(playing=resumed.status.playing)
+                player.show_run(Run(state._replace(status=status), self._host.admit), _FROM_PYTHON)
+        self._note_shown()
+        return problems
+
+    @contextmanager
+    def around(self, *, is_command: bool) -> Iterator[None]:
+        """For anything that may change the page's run."""
+        self._take()
+        try:
+            yield
+        finally:
+            self._give(is_command=is_command)
+
+    def _take(self) -> None:
+        """Show what the program has done since. A drag is not interrupted."""
+        (version, state), player = self._shared.latest, self._tab.player
+        if not player or player.run.drag or self._version in (None, version):
+            return
+        self._version, run = version, Run(state, self._host.admit)
+        if self._is_touched or player.history.is_rewound:
+            player.show_run(run, _FROM_PYTHON)
+        else:  # One Undo takes back all the slices of a training.
+            player.show_after(lambda: player.history.go_on_with(run))
+        self._is_touched = False
+        self._note_shown()
+
+    def _give(self, *, is_command: bool) -> None:
+        """Hand over what the page has done since. Mere training gives way to the program."""
+        player = self._tab.player
+        if not player or player.run.drag or self._version is None:
+            return
+        run, (_, known) = player.history.latest, self._shared.latest
+        if self._shown == (run, run.revision):
+            return
+        self._is_touched, state = True, run.state.paused()
+        self._note_shown()
+        if _is_same_problem(state, known):
+            if not run.dataset.has_rows:
+                state = state._replace(own_data=known.own_data)
+            after = None if is_command else self._version
+            self._version = self._shared.put_from_page(state, after) or self._version
+
+    def _note_shown(self) -> None:
+        run = self._tab.active_player.history.latest
+        self._shown = run, run.revision

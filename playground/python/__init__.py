@@ -1,0 +1,1 @@
+"""The parts of `Network`: checking and scaling what a program gives it, training, and watching."""
