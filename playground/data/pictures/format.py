@@ -42,13 +42,17 @@ class PictureFormat(_Frozen):
 
     @property
     def ink(self) -> float:
-        """The input for black or for white, whichever is further from the paper."""
-        return self.black if self.black < -0.5 else self.black + 1
+        return ink_of(self.black)
 
     def greys(self, inputs: NDArray[Any]) -> NDArray[np.uint8]:
         """From 0 for black to 255 for white."""
         fractions = (np.nan_to_num(inputs) - np.float32(self.black)).clip(0, 1)
         return np.asarray(255 * fractions + 0.5).astype(np.uint8)
+
+
+def ink_of(black: float) -> float:
+    """The input for black or for white, whichever is further from the paper."""
+    return black if black < -0.5 else black + 1
 
 
 def pixel_names(side: int) -> list[str]:

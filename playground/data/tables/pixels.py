@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from playground.data.encoding import Encoding, Numbers, tidy_name
 from playground.data.pictures.folders import Album
-from playground.data.pictures.format import MAX_SIDE, PictureFormat, pixel_names
+from playground.data.pictures.format import MAX_SIDE, PictureFormat, ink_of, pixel_names
 from playground.data.pictures.pen import style_of
 from playground.data.tables import footprint
 from playground.data.tables.checked_polars import pl
@@ -98,7 +98,7 @@ def fit_pixels(
     inputs, darkest = np.nan_to_num(sample - paper) / scale, (black - paper) / scale
     format_ = PictureFormat(
         side=side,
-        pen=style_of(inputs, side, darkest if darkest < -0.5 else darkest + 1),
+        pen=style_of(inputs, side, ink_of(darkest)),
         black=darkest,
         has_paper=has_paper and not -0.8 < darkest < -0.2,
         table_side=isqrt(given) if given != len(columns) else 0,
