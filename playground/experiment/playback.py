@@ -153,3 +153,10 @@ class Playback(Declared):
             "hide", "Hide", "What to leave off the page.", limits=f"any of {either(*HIDEABLE)}"
         ),
     ] = ()
+
+
+GROUPS: tuple[type[Declared], ...] = (Settings, Playback)
+BY_KEY = {
+    setting.key: (group, name) for group in GROUPS for name, setting in group.declared().items()
+}
+"""Each setting's group and Python name, by its key in an address or a lesson."""

@@ -11,18 +11,13 @@ from playground.data.tasks import REGRESSION, Task
 from playground.errors import InputError, either, refusal
 from playground.experiment.assembly import conflicts, dataset_of
 from playground.experiment.declaration import Declared, as_text
-from playground.experiment.playback import Playback
+from playground.experiment.playback import BY_KEY, GROUPS, Playback
 from playground.experiment.presets import non_defaults, usual
 from playground.experiment.settings import Settings
 from playground.experiment.state import RunState
 from playground.formats import tensorflow
 
 MAX_LENGTH = 4000 + 2 * drawings.MAX_TEXT
-
-_GROUPS: tuple[type[Declared], ...] = (Settings, Playback)
-_BY_KEY = {
-    setting.key: (group, name) for group in _GROUPS for name, setting in group.declared().items()
-}
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ def _pairs(fragment: str, problems: list[str]) -> list[tuple[str, str]]:
         fragment = unquote(fragment).partition("#")[2]
     pairs = parse_qsl(fragment.replace("&amp;", "&"), keep_blank_values=True)
     if is_whole_link or tensorflow.is_theirs(dict(pairs)):
-        return list(tensorflow.translate(dict(pairs), _BY_KEY, problems).items())
+        return list(tensorflow.translate(dict(pairs), BY_KEY, problems).items())
     return pairs
 
 
@@ -84,12 +79,12 @@ def parse_address(fragment: str) -> tuple[Address, list[str]]:
         problems.append(f"The address has {len(fragment)} characters; the limit is {MAX_LENGTH}.")
         fragment = ""
     pairs = _pairs(fragment, problems)
-    given: dict[type[Declared], dict[str, Any]] = {group: {} for group in _GROUPS}
+    given: dict[type[Declared], dict[str, Any]] = {group: {} for group in GROUPS}
     for key, text in pairs:
         try:
-            if key not in _BY_KEY:
-                raise refusal("A key in the address", key, either(*_BY_KEY))
-            group, name = _BY_KEY[key]
+            if key not in BY_KEY:
+                raise refusal("A key in the address", key, either(*BY_KEY))
+            group, name = BY_KEY[key]
             value = getattr(group.checked({name: text}, by_key=True), name)
             if given[group].setdefault(name, value) != value:
                 raise InputError(f"{key} is given twice, with different values.")

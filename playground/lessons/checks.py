@@ -15,7 +15,7 @@ from playground.data.pictures.dataset import Pictures
 from playground.errors import InputError, either, refusal
 from playground.experiment.comparison import COMPARABLE, Comparison
 from playground.experiment.declaration import Declared, as_text
-from playground.experiment.playback import Playback
+from playground.experiment.playback import BY_KEY
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.views import comparison as comparison_views
@@ -158,12 +158,7 @@ def _setting(group: type[Declared], name: str) -> Measure:
     return Measure("the open tab" if name == "tab" else f"the setting “{label}”", read, take)
 
 
-_SETTINGS = {
-    setting.key: (group, name)
-    for group in (Settings, Playback)
-    for name, setting in group.declared().items()
-    if name != "play"
-}
+_SETTINGS = {key: place for key, place in BY_KEY.items() if key != "play"}
 _SIGNS = {
     "<=": (operator.le, "is at most"),
     ">=": (operator.ge, "is at least"),
