@@ -8,6 +8,7 @@ import numpy as np
 
 from playground.data.encoding import LONGEST_TEXT, tidy_name
 from playground.data.tables.checked_polars import pl
+from playground.data.tables.matching import made_up_name
 from playground.data.tables.numbers import is_gap, is_number
 
 MOST_TITLE_ROWS = 40
@@ -71,7 +72,7 @@ def column_names(header: list[str], width: int) -> list[str]:
     names, seen = [], Counter[str]()
     for at, cell in enumerate((header + [""] * width)[:width]):
         name = tidy_name(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell))
-        name = name or f"column {at + 1}"
+        name = name or made_up_name(at)
         while seen[name.lower()]:
             seen[name.lower()] += 1
             name = f"{name[:LONGEST_TEXT]} ({seen[name.lower()]})"

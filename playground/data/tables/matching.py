@@ -6,14 +6,21 @@ from collections.abc import Sequence
 from playground.data.encoding import Categories, Encoding
 from playground.errors import InputError, either
 
+MADE_UP_NAME = r"column \d+"
+
 _MOST_LISTED = 12
+
+
+def made_up_name(at: int) -> str:
+    """For a column that has none, from its place. Saved networks hold these names."""
+    return f"column {at + 1}"
 
 
 def is_nameless(encoding: Encoding) -> bool:
     """Whether its inputs have only the names that were made up for them."""
     if encoding.is_of_arrays:
         return not encoding.is_named
-    return all(re.fullmatch(r"column \d+", each.name) for each in encoding.inputs)
+    return all(re.fullmatch(MADE_UP_NAME, each.name) for each in encoding.inputs)
 
 
 def target_columns(encoding: Encoding) -> list[str]:

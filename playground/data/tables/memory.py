@@ -9,6 +9,7 @@ from playground.data.encoding import tidy_name
 from playground.data.tables.checked_polars import pl
 from playground.data.tables.choices import Choices, DecimalMark, TableLimits
 from playground.data.tables.columns import Cells, read_columns
+from playground.data.tables.matching import made_up_name
 from playground.data.tables.numbers import LARGEST, decimal_marks
 from playground.data.tables.table import Table
 from playground.errors import InputError
@@ -50,7 +51,7 @@ def _columns(given: Any, width: int) -> tuple[dict[str, Any], bool]:
         rows = rows[:, None] if width == 1 else rows[None]
     if rows.ndim != 2:
         raise InputError("The rows must be a file, a data frame, dicts, or lists of one length.")
-    return {f"column {at + 1}": each for at, each in enumerate(rows.T)}, False
+    return {made_up_name(at): each for at, each in enumerate(rows.T)}, False
 
 
 def python_table(given: Any, width: int = 0, usual: DecimalMark = ".") -> Table:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from playground.data.tables.choices import Choices, Role
 from playground.data.tables.columns import FEW_VALUES, Cells
 from playground.data.tables.leaks import leaks
+from playground.data.tables.matching import MADE_UP_NAME
 from playground.data.tables.one_hot import OneHot, joined, one_hot_groups
 from playground.data.tables.pixels import is_square, look_like_pixels
 from playground.data.tables.roles import (
@@ -178,7 +179,7 @@ def plan_for(table: Table, choices: Choices) -> Plan:
     for cells, (_, why) in roles.items():
         if why == ROW_COUNT:
             # pandas and R write row numbers under no name.
-            is_nameless = table.found.header and is_named(cells, r"column \d+")
+            is_nameless = table.found.header and is_named(cells, MADE_UP_NAME)
             helps = not (is_nameless or is_classification) and explains(cells, targets[0])
             roles[cells] = ("numbers", "") if helps or not inputs else ("ignored", IDENTIFIER)
     markers = choices.missing

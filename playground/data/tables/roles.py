@@ -7,6 +7,7 @@ import numpy as np
 from playground.data.encoding import LONGEST_TEXT
 from playground.data.tables.choices import Role
 from playground.data.tables.columns import FEW_VALUES, Cells
+from playground.data.tables.matching import MADE_UP_NAME
 
 EMPTY, CONSTANT, IDENTIFIER = "empty", "constant", "an identifier"
 ROW_COUNT, FEW_REPEATS = "a count of the rows", "too varied for its few rows"
@@ -65,7 +66,7 @@ def _counts_rows(cells: Cells) -> bool:
     """Whether it holds a run of whole numbers once each, in any order, with some left out."""
     count = len(cells.numbers)
     steps = np.diff(cells.numbers)
-    is_thinned = (steps > 0).all() and (steps == 1).any() and is_named(cells, r"column \d+")
+    is_thinned = (steps > 0).all() and (steps == 1).any() and is_named(cells, MADE_UP_NAME)
     widest = 5 if is_thinned else 1.25
     is_dense = count > FEW_VALUES and count - 1 <= np.ptp(cells.numbers) < widest * count
     return bool(is_dense and cells.is_whole and cells.distinct == count)

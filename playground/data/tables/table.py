@@ -19,6 +19,7 @@ from playground.data.tables.choices import (
 )
 from playground.data.tables.columns import Cells, read_columns
 from playground.data.tables.grid import open_grid
+from playground.data.tables.matching import MADE_UP_NAME
 from playground.data.tables.sources import open_records
 from playground.errors import InputError, either
 
@@ -65,7 +66,7 @@ def other_sheets(found: Choices, sheets: list[str]) -> str:
 
 def is_padding(cells: Cells) -> bool:
     """Whether it is nameless and empty, as the columns that trailing separators make are."""
-    return cells.filled == 0 and bool(re.fullmatch(r"column \d+", cells.name))
+    return cells.filled == 0 and bool(re.fullmatch(MADE_UP_NAME, cells.name))
 
 
 def read_table(
