@@ -14,7 +14,7 @@ from playground.analysis.causes import Diagnosis, Remedy, Suspect
 from playground.analysis.trials import DEEP, Values, folds_of, try_settings
 from playground.analysis.tuning import has_rare_class
 from playground.data.skill import neighbour_skill
-from playground.experiment.data_settings import MAX_SEED
+from playground.experiment.data_settings import next_seed
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.nn.compiled.kernels import Rows
@@ -107,7 +107,7 @@ def _unanswered(run: Run) -> list[str]:
 
 def _restart(run: Run, label: str, values: Values) -> Remedy:
     """It takes a new seed, in case the old one is what is wrong."""
-    return Remedy(label, values | {"seed": (run.settings.seed + 1) % (MAX_SEED + 1)})
+    return Remedy(label, values | {"seed": next_seed(run.settings.seed)})
 
 
 def _present_values(run: Run) -> Values:

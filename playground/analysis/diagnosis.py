@@ -27,7 +27,7 @@ from playground.analysis.standard import (
     usual_settings,
 )
 from playground.data.dataset import TruthTable
-from playground.experiment.data_settings import MAX_SEED
+from playground.experiment.data_settings import next_seed
 from playground.experiment.presets import usual_rate
 from playground.experiment.run import Run
 
@@ -55,7 +55,7 @@ def _patience(run: Run) -> int:
 
 def _other_seeds(run: Run) -> list[Difference]:
     steps = range(1, _SEEDS_TRIED + 1)
-    return [causes.other_seed(run, (run.settings.seed + step) % (MAX_SEED + 1)) for step in steps]
+    return [causes.other_seed(run, next_seed(run.settings.seed, step)) for step in steps]
 
 
 def _values(run: Run, changes: Sequence[Difference]) -> Values:

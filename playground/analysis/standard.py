@@ -11,7 +11,7 @@ from playground.data.dataset import TruthTable
 from playground.errors import InputError
 from playground.experiment.assembly import dataset_of
 from playground.experiment.commands import Restart
-from playground.experiment.data_settings import MAX_SEED, DataSettings
+from playground.experiment.data_settings import DataSettings, next_seed
 from playground.experiment.presets import usual
 from playground.experiment.run import Run, metrics_of
 from playground.experiment.settings import Settings
@@ -66,7 +66,7 @@ def _error(run: Run, rows: Rows) -> float:
 
 
 def _fresh_rows(run: Run) -> Rows:
-    seed = (run.settings.data_seed + 1) % (MAX_SEED + 1)
+    seed = next_seed(run.settings.data_seed)
     values = {"samples": _FRESH_POINTS, "split": 100, "data_seed": seed}
     return dataset_of(run.settings.changed(values), None).train
 

@@ -23,6 +23,10 @@ Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 SEED_LIMITS = f"a whole number from 0 to {MAX_SEED}"
 
 
+def next_seed(seed: int, step: int = 1) -> int:
+    return (seed + step) % (MAX_SEED + 1)
+
+
 def _table(text: str) -> str:
     return ",".join(editable.read_table(text))
 
