@@ -47,9 +47,17 @@ def first_problem(error: ValidationError, depth: int = 0) -> Problem:
     return Problem(f"{found['loc'][depth]!s:.40}", found["input"], allowed, found["type"])
 
 
+def _series(items: Sequence[str], conjunction: str) -> str:
+    *others, last = items
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
 def either(*choices: str) -> str:
-    *others, last = choices
-    return f"{', '.join(others)} or {last}" if others else last
+    return _series(choices, "or")
+
+
+def all_of(*items: str) -> str:
+    return _series(items, "and")
 
 
 def listed(items: Sequence[str], most: int) -> str:

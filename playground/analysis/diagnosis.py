@@ -27,6 +27,7 @@ from playground.analysis.standard import (
     usual_settings,
 )
 from playground.data.dataset import TruthTable
+from playground.errors import all_of
 from playground.experiment.data_settings import next_seed
 from playground.experiment.presets import usual_rate
 from playground.experiment.run import Run
@@ -114,11 +115,10 @@ def _verdict(run: Run, needed: list[Difference]) -> Diagnosis:
         needed = [causes.switched_off(run), *needed]
     if not needed:
         return causes.own_weights(run)
-    suspect, (*others, last) = needed[0].suspect, [each.cure for each in needed]
-    label = f"Restart with {last}"
-    if others:
-        sentence = f"{suspect.sentence} It learns with {', '.join(others)} and {last}."
-        suspect = suspect._replace(sentence=sentence)
+    suspect, cures = needed[0].suspect, all_of(*(each.cure for each in needed))
+    label = f"Restart with {cures}"
+    if len(needed) > 1:
+        suspect = suspect._replace(sentence=f"{suspect.sentence} It learns with {cures}.")
         label = f"Restart with these {len(needed)} changes"
     return Diagnosis(suspect, Remedy(label, _values(run, needed)))
 

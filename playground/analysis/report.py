@@ -8,6 +8,7 @@ from playground.analysis import JOB_SLICE_WORK, Job, finish
 from playground.analysis.checkup import check_up
 from playground.data.encoding import Encoding, Numbers
 from playground.data.tasks import REGRESSION, Metrics
+from playground.errors import all_of
 from playground.experiment.run import Run, metrics_of
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.compiled.kernels import Rows
@@ -98,9 +99,8 @@ def suggestion_text(run: Run) -> str:
     length = settings.stop if settings.stop != "never" else run.epoch or suggested.get("stop")
     if "stop" in suggested and suggested["stop"] == length:
         held.append(f"{suggested['stop']:,} epochs")
-    *others, last = [str(each) for each in held if each] or [""]
-    listed = f"{', '.join(others)} and {last}" if others else last
-    return listed and f"Trials on the training rows chose {listed}."
+    chosen = [str(each) for each in held if each]
+    return f"Trials on the training rows chose {all_of(*chosen)}." if chosen else ""
 
 
 def results(run: Run, *, whole: bool = False) -> list[Result]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from playground.data.builtin.catalogue import DATA_CHOICES
 from playground.data.dataset import UNKNOWN, Dataset, Plot
 from playground.data.features import FEATURES, encode, possible_features
-from playground.errors import InputError
+from playground.errors import InputError, all_of
 from playground.experiment import assembly
 from playground.experiment.commands import Command, Resample, Restart, Set
 from playground.experiment.comparison import read_comparison
@@ -49,8 +49,7 @@ def _storable(numbers: NDArray[Any]) -> Floats:
 
 
 def _labels(features: tuple[str, ...] | list[str]) -> str:
-    *others, last = (FEATURES[name].label for name in features)
-    return f"{', '.join(others)} and {last}" if others else last
+    return all_of(*(FEATURES[name].label for name in features))
 
 
 @dataclass(frozen=True)
