@@ -28,6 +28,7 @@ from playground.analysis.standard import (
 )
 from playground.data.dataset import TruthTable
 from playground.errors import all_of
+from playground.experiment.curve import NO_LOSS
 from playground.experiment.data_settings import next_seed
 from playground.experiment.presets import usual_rate
 from playground.experiment.run import Run
@@ -174,10 +175,10 @@ def _poor_fit(run: Run, findings: Findings) -> Job[Diagnosis | None]:
 
 def _overfitting(run: Run) -> Job[Diagnosis | None]:
     tests = run.curves()[1].spans().mean
-    if isinstance(run.dataset, TruthTable) or not (run.dataset.test and (tests > 1e-19).any()):
+    if isinstance(run.dataset, TruthTable) or not (run.dataset.test and (tests > NO_LOSS).any()):
         return None
     test = run.score(run.dataset.test).loss
-    best, recent = float(tests[tests > 1e-19].min()), float(np.median(tests[-5:]))
+    best, recent = float(tests[tests > NO_LOSS].min()), float(np.median(tests[-5:]))
     if min(test, recent) < max(1.5 * best, best + 0.15, 2 * run.score().loss):
         return None
     sentence = (

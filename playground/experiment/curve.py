@@ -12,6 +12,8 @@ from playground.nn.compiled.kernels import EXACT_EPOCHS
 from playground.nn.compiled.memory import Floats
 
 MAX_SPANS = 256
+NO_LOSS = 1e-19
+"""An epoch that had no test rows has a loss below this. Packing raises its 0 to `_LEAST_LOSS`."""
 
 _MOST_PENDING_LOSSES, _MOST_PENDING_ARRAYS = 4096, 64
 _LEVELS = 65535
