@@ -4,7 +4,7 @@
 /** @import { Placed, Unit } from "draw/geometry" */
 
 import { edgePath, placeEdges, unitPath } from "draw/geometry";
-import { contextOf, paintShades } from "draw/pixels";
+import { blankContext, paintShades } from "draw/pixels";
 import { fill, stroke } from "draw/plot";
 
 /** Paths gathered by colour step: Plotly's cost goes by the shape, not by the edge. */
@@ -96,10 +96,7 @@ export function paintMaps(
   if (mapped < all.length && maps.surface && maps.surfaceSide) {
     paintShades(strips[2], maps.surface, maps.surfaceSide, theme);
   }
-  const scale = devicePixelRatio;
-  const context = contextOf(canvas, Math.round(width * scale), Math.round(height * scale));
-  context.setTransform(scale, 0, 0, scale, 0, 0);
-  context.clearRect(0, 0, width, height);
+  const context = blankContext(canvas, width, height);
   Object.assign(context, {
     strokeStyle: theme.paper,
     lineWidth: 2,

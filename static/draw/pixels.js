@@ -28,6 +28,20 @@ export function contextOf(canvas, width, height) {
 }
 
 /**
+ * Clear a canvas to draw on in CSS pixels, as sharply as the screen allows.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+export function blankContext(canvas, width, height) {
+  const scale = devicePixelRatio;
+  const context = contextOf(canvas, Math.round(width * scale), Math.round(height * scale));
+  context.setTransform(scale, 0, 0, scale, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
+}
+
+/**
  * Fill a canvas with grey pictures, one below another. With none, it is cleared.
  * @param {HTMLCanvasElement} canvas
  * @param {Uint8Array | undefined} greys

@@ -5,7 +5,7 @@
  * @typedef {{layout: Partial<Layout>, traces?: Data[]}} Description
  */
 
-import { contextOf } from "draw/pixels";
+import { blankContext } from "draw/pixels";
 
 /** @type {(values: unknown, at: number) => any} Plotly takes one value, or one for each point. */
 const pick = (values, at) => (Array.isArray(values) ? values[at] : values);
@@ -39,11 +39,8 @@ export function sketch(canvas, theme, { layout, traces = [] }, shapes) {
   /** @type {(x: unknown, y: unknown) => DOMPoint} */
   const place = (x, y) => toPixels.transformPoint({ x: Number(x), y: Number(y) });
 
-  const scale = devicePixelRatio;
-  const context = contextOf(canvas, Math.round(width * scale), Math.round(height * scale));
+  const context = blankContext(canvas, width, height);
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  context.setTransform(scale, 0, 0, scale, 0, 0);
-  context.clearRect(0, 0, width, height);
 
   /** @type {(path: Path2D, fill: unknown, stroke: unknown, lineWidth: unknown) => void} */
   function paint(path, fillStyle, strokeStyle, lineWidth) {

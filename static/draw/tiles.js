@@ -6,7 +6,7 @@
  */
 
 import { isOff } from "draw/diagram";
-import { contextOf, paintGreys, paintShades } from "draw/pixels";
+import { blankContext, paintGreys, paintShades } from "draw/pixels";
 
 /** A unit that is dark for the picture on the pad is veiled by this much. */
 const VEIL = 0.88;
@@ -41,13 +41,10 @@ export function paintTiles(canvas, { width, height }, { tiles, layout, network, 
   }
   paintedFor = needs;
 
-  const scale = devicePixelRatio;
-  const context = contextOf(canvas, Math.round(width * scale), Math.round(height * scale));
-  context.setTransform(scale, 0, 0, scale, 0, 0);
-  context.clearRect(0, 0, width, height);
+  const context = blankContext(canvas, width, height);
   /** @type {(source: HTMLCanvasElement, at: number, x: number, y: number, size: number) => void} */
   const place = (source, at, x, y, size) => {
-    context.imageSmoothingEnabled = size * scale < 2 * side;
+    context.imageSmoothingEnabled = size * devicePixelRatio < 2 * side;
     context.drawImage(source, 0, at * side, side, side, x, y, size, size);
   };
 

@@ -2,7 +2,7 @@
 
 import { withText } from "draw/cells";
 import { find, setText, trackSize } from "draw/dom";
-import { contextOf, paintGreys } from "draw/pixels";
+import { blankContext, paintGreys } from "draw/pixels";
 import { axis, createFigure, fill, stroke } from "draw/plot";
 
 const EDGE = 14;
@@ -39,11 +39,9 @@ function nameTags(spots, { width, height }) {
  * @param {{at: number[], colour: string}[]} spots
  */
 function placePictures(canvas, { width, height }, strip, spots) {
-  const [scale, side, size] = [devicePixelRatio, strip.width, height > 300 ? 26 : 18];
-  const context = contextOf(canvas, Math.round(width * scale), Math.round(height * scale));
-  context.setTransform(scale, 0, 0, scale, 0, 0);
-  context.clearRect(0, 0, width, height);
-  context.imageSmoothingEnabled = size * scale < 2 * side;
+  const [side, size] = [strip.width, height > 300 ? 26 : 18];
+  const context = blankContext(canvas, width, height);
+  context.imageSmoothingEnabled = size * devicePixelRatio < 2 * side;
   /** @type {number[][]} */
   const taken = [];
   spots.forEach(({ at: [x, y], colour }, row) => {
