@@ -1,7 +1,7 @@
 /** The classes of one's own doodles, each with its name, and the drawings that have been added. */
 
 import { withText } from "draw/cells";
-import { find } from "draw/dom";
+import { find, setChildCount } from "draw/dom";
 import { greyImage, pictureAt } from "draw/pixels";
 
 const [FEWEST, MOST] = [2, 10];
@@ -49,9 +49,7 @@ export function wireDoodleClasses(element, send, addTo) {
   return (pictures) => {
     const { classes = [], drawings = [] } = pictures;
     const buttons = drawingButtons(pictures, send);
-    // The rows stay, so that a name which is being typed does too.
-    while (list.children.length > classes.length) list.lastElementChild?.remove();
-    while (list.children.length < classes.length) list.append(createRow(list.children.length));
+    setChildCount(list, classes.length, createRow);
     classes.forEach((name, label) => {
       const row = list.children[label];
       const box = find(row, "input", HTMLInputElement);

@@ -1,5 +1,7 @@
 import { setText } from "draw/dom";
 
+const MOST_KEYED = 12;
+
 /**
  * Make a table section hold this text, touching only the cells that differ.
  * @param {HTMLTableSectionElement} section
@@ -21,6 +23,21 @@ export function fillRows(section, rows, tag, write = setText) {
       write(cell, text);
     }
   });
+}
+
+/**
+ * Make a key hold the first classes' names, each with its colour.
+ * @param {Element} key
+ * @param {string[]} names
+ * @param {import("draw/colour").Theme} theme
+ */
+export function fillKey(key, names, theme) {
+  const entries = names.slice(0, MOST_KEYED).map((name, label) => {
+    const entry = withText("span", name);
+    entry.style.setProperty("--colour", theme.ofClass(label));
+    return entry;
+  });
+  key.replaceChildren(...entries);
 }
 
 /**

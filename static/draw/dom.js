@@ -22,6 +22,17 @@ export function setText(element, text) {
 }
 
 /**
+ * Add or remove children at the end. The rest stay, so they keep the focus and what is typed.
+ * @param {Element} parent
+ * @param {number} count
+ * @param {(at: number) => Element} create
+ */
+export function setChildCount(parent, count, create) {
+  while (parent.children.length > count) parent.lastElementChild?.remove();
+  while (parent.children.length < count) parent.append(create(parent.children.length));
+}
+
+/**
  * @param {HTMLElement} element
  * @param {string} name
  * @param {string} value

@@ -1,12 +1,11 @@
 /** Hidden space: the input grid and the points, as one layer sees them. */
 
-import { withText } from "draw/cells";
+import { fillKey, withText } from "draw/cells";
 import { find, setText, trackSize } from "draw/dom";
 import { blankContext, paintGreys } from "draw/pixels";
 import { axis, createFigure, fill, stroke } from "draw/plot";
 
 const EDGE = 14;
-const MOST_KEYED = 12;
 
 /**
  * Points that lie close together share one tag, which stands on the side with more room.
@@ -96,13 +95,7 @@ export function mount(element, store, send) {
       }
       setText(find(element, ".caption-line"), study.caption ?? "");
 
-      const key = find(element, ".key");
-      const entries = (study.key ?? []).slice(0, MOST_KEYED).map((name, label) => {
-        const entry = withText("span", name);
-        entry.style.setProperty("--colour", theme.ofClass(label));
-        return entry;
-      });
-      key.replaceChildren(...entries);
+      fillKey(find(element, ".key"), study.key ?? [], theme);
 
       /** @type {(array: Float32Array, at: number) => number[]} */
       const place = (array, at) =>

@@ -1,7 +1,7 @@
 /** The gallery: the test mistakes, one cell of the confusion matrix, or some pictures redrawn. */
 
 import { withText } from "draw/cells";
-import { find, setText } from "draw/dom";
+import { find, setChildCount, setText } from "draw/dom";
 import { greyImage, paintGreys, pictureAt } from "draw/pixels";
 
 /** @type {import("types").Mount} */
@@ -32,9 +32,7 @@ export function mount(element, store, send) {
     element.classList.toggle("is-redrawing", Boolean(redrawn));
     setText(find(element, "p span"), gallery.caption ?? "");
     back.hidden = cell.length === 0;
-    // The buttons stay while their pictures change, so that one which has the focus keeps it.
-    while (strip.children.length > rows.length) strip.lastElementChild?.remove();
-    while (strip.children.length < rows.length) strip.append(createButton());
+    setChildCount(strip, rows.length, createButton);
     strip.querySelectorAll("button").forEach((button, at) => {
       const again = find(button, "canvas", HTMLCanvasElement);
       const image = images.get(rows[at]) ?? greyImage(pictureAt(pictures, side, at), side);

@@ -3,8 +3,14 @@
 import { drawingButtons, wireDoodleClasses } from "controls/doodle-classes";
 import { createPad } from "controls/pad";
 import { withText } from "draw/cells";
-import { find, setText } from "draw/dom";
+import { find, setChildCount, setText } from "draw/dom";
 import { paintGreys, paintShades } from "draw/pixels";
+
+function createBar() {
+  const bar = withText("li", "");
+  bar.append(withText("span", ""), withText("b", ""));
+  return bar;
+}
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
@@ -87,10 +93,7 @@ export function mount(element, store, send) {
     paintShades(evidence, read.evidence ?? new Int8Array(side * side), side, theme);
 
     const shown = read.bars ?? classes.slice(0, 10).map((_, label) => [label, 0]);
-    while (bars.children.length > shown.length) bars.lastElementChild?.remove();
-    while (bars.children.length < shown.length) {
-      bars.appendChild(withText("li", "")).append(withText("span", ""), withText("b", ""));
-    }
+    setChildCount(bars, shown.length, createBar);
     bars.classList.toggle("upright", classes.length > 4 && classes.every((it) => it.length < 3));
     shown.forEach(([label, chance], at) => {
       const bar = /** @type {HTMLElement} */ (bars.children[at]);

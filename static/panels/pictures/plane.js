@@ -1,11 +1,10 @@
 /** The plane of a layer of two units: where each picture falls, and what any place decodes to. */
 
-import { withText } from "draw/cells";
+import { fillKey } from "draw/cells";
 import { ARROWS, find, trackSize } from "draw/dom";
 import { contextOf, paintGreys } from "draw/pixels";
 
 const KEY_STEP = 0.04;
-const MOST_KEYED = 12;
 
 /** @type {import("types").Mount} */
 export function mount(element, store, send) {
@@ -34,12 +33,7 @@ export function mount(element, store, send) {
     canSteer = !tab.watching;
   });
   store.watch(["pictures", "theme"], ({ pictures: { classes = [] }, theme }) => {
-    const entries = classes.slice(0, MOST_KEYED).map((name, label) => {
-      const entry = withText("span", name);
-      entry.style.setProperty("--colour", theme.ofClass(label));
-      return entry;
-    });
-    find(element, ".key").replaceChildren(...entries);
+    fillKey(find(element, ".key"), classes, theme);
   });
   const redraw = store.watch(["plane", "pictures", "theme"], ({ plane, pictures, theme }) => {
     const { points, labels, at } = plane;
