@@ -1,1 +1,1 @@
-"""What networks learn from: truth tables, point sets and people's own arrays."""
+"""What networks learn from: built-in sets, pictures, and people's own tables and arrays."""

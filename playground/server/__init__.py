@@ -1,1 +1,1 @@
-"""The Flask app, its socket, and the drivers that pace runs."""
+"""The Flask app and its socket, which carry sessions, with rooms, stored links and limits."""
