@@ -98,7 +98,7 @@ class Progress(TypedDict):
     playing: bool
     hint: NotRequired[Hint]
     milestone: str
-    origin: Literal["seed", "carried", "edited"]
+    origin: Literal["seed", "carried", "edited", "imported"]
     epoch: int
     loss: str
     accuracy: str
@@ -131,7 +131,6 @@ class Overlay(TypedDict, total=False):
     winner: int | None
     values: Floats
     shades: Shades
-    glows: bool  # The units keep their tiles, and `shades` say how brightly each is lit.
     ends: Greys  # For pictures: the inputs' values, and those of any redrawn outputs.
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from playground.data.matrices import read_matrix, read_numbers
 from playground.errors import InputError, check_index, refusal
 from playground.experiment import assembly
-from playground.experiment.data_settings import MAX_SEED
+from playground.experiment.data_settings import next_seed
 from playground.experiment.presets import usual_rate, with_values
 from playground.experiment.run import Drag, Run
 from playground.experiment.settings import Settings
@@ -163,14 +163,14 @@ class Reseed(Command):
     type: Literal["reseed"] = "reseed"
 
     def apply(self, run: Run) -> Effect:
-        return set_values(run, {"seed": (run.settings.seed + 1) % (MAX_SEED + 1)}, "the new seed")
+        return set_values(run, {"seed": next_seed(run.settings.seed)}, "the new seed")
 
 
 class Resample(Command):
     type: Literal["resample"] = "resample"
 
     def apply(self, run: Run) -> Effect:
-        seed = (run.settings.data_seed + 1) % (MAX_SEED + 1)
+        seed = next_seed(run.settings.data_seed)
         return set_values(run, {"data_seed": seed}, "the new sample")
 
 

@@ -16,7 +16,7 @@ from playground.data.own import OwnData
 from playground.data.tasks import Metrics
 from playground.errors import InputError
 from playground.experiment import assembly, early_stopping, transfer
-from playground.experiment.curve import Curve
+from playground.experiment.curve import NO_LOSS, Curve
 from playground.experiment.early_stopping import Best
 from playground.experiment.presets import non_defaults, with_values
 from playground.experiment.settings import Settings
@@ -191,7 +191,7 @@ class Run:
         """Whether it has test rows, or had some before it left them behind."""
         if self.dataset.has_rows or not self.own_data:
             return self.dataset.test is not None
-        return bool((self.curves()[1].spans().mean > 1e-19).any())
+        return bool((self.curves()[1].spans().mean > NO_LOSS).any())
 
     @property
     def is_stepping(self) -> bool:

@@ -118,7 +118,6 @@ def _lit(columns: list[Floats]) -> frames.Overlay:
         "lineMeans": "signal",
         "values": np.concatenate(columns),
         "shades": shades,
-        "glows": True,
     }
 
 

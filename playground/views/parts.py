@@ -93,12 +93,13 @@ def data(run: Run, view: View) -> frames.Data:
 def progress(run: Run, view: View) -> frames.Progress:
     metrics, task = run.training_metrics(), run.dataset.task
     state, message = verdict(run)
+    is_as_imported = run.weights_from == "edited" and run.dataset.encoding.is_imported
     fields: frames.Progress = {
         "playing": run.status.playing,
         "state": state,
         "message": message,
         "milestone": milestone(run),
-        "origin": run.weights_from,
+        "origin": "imported" if is_as_imported else run.weights_from,
         "epoch": run.epoch,
         "loss": loss_text(metrics.loss) if metrics else "\N{EN DASH}",
         "accuracy": task.score_text(task.score(metrics) if metrics else np.nan),

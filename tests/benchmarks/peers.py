@@ -1,10 +1,11 @@
-"""Other libraries' training speed, in epochs a second. None scores its rows after an epoch."""
+"""Other libraries' training speed, in epochs a second. Only JAX scores its rows each epoch."""
 
 import json
 import os
 import subprocess
 import time
 import warnings
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -26,10 +27,10 @@ def epochs_per_second(train):
         train(epochs)
         return time.perf_counter() - start
 
-    train(1)
     epochs = 1
-    while timed(epochs) < SECONDS / 2:
-        epochs *= 2
+    # JAX compiles again for each number of epochs, so the first call does not count.
+    while min(timed(epochs), timed(epochs)) < SECONDS / 2:
+        epochs *= 8 if timed(epochs) < SECONDS / 20 else 2
     return epochs / min(timed(epochs) for _ in range(3))
 
 
@@ -52,36 +53,38 @@ def convnetjs(folder, inputs, targets, hidden, batch, rate):
 
 
 def jax_jit(inputs, targets, hidden, batch, rate):
-    """The whole loop, over epochs and batches, is compiled."""
-    random = np.random.default_rng(0)
+    """The whole loop is compiled. Like ours, it keeps the loss and the accuracy after each epoch."""
+    random, outputs = np.random.default_rng(0), targets.shape[1]
     start = [
         (jnp.array(random.normal(0, shape[0] ** -0.5, shape), "float32"), jnp.zeros(shape[1]))
-        for shape in pairwise([inputs.shape[1], *hidden, 1])
+        for shape in pairwise([inputs.shape[1], *hidden, outputs])
     ]
     whole = len(inputs) // batch * batch
-    batches = [
-        jnp.array(each[:whole]).reshape(-1, batch, each.shape[1]) for each in (inputs, targets)
-    ]
+    everything = [jnp.array(each[:whole]) for each in (inputs, targets)]
 
-    def loss(layers, x, y):
+    def score(layers, x, y):
         for weights, biases in layers[:-1]:
             x = jnp.tanh(x @ weights + biases)
         z = x @ layers[-1][0] + layers[-1][1]
-        return jnp.mean(jax.nn.softplus(z) - y * z)
+        each = jax.nn.softplus(z) - y * z if outputs == 1 else -y * jax.nn.log_softmax(z)
+        is_right = (z > 0) == (y > 0.5) if outputs == 1 else z.argmax(1) == y.argmax(1)
+        return each.sum() / len(x), is_right.sum()
 
     def update(layers, rows):
-        gradients = jax.grad(loss)(layers, *rows)
-        return jax.tree.map(
-            lambda value, gradient: value - rate * gradient, layers, gradients
-        ), None
+        gradients, _ = jax.grad(score, has_aux=True)(layers, *rows)
+        return jax.tree.map(lambda value, slope: value - rate * slope, layers, gradients), None
 
-    @jax.jit
-    def train(epochs):
-        return jax.lax.fori_loop(
-            0, epochs, lambda _, layers: jax.lax.scan(update, layers, batches)[0], start
-        )
+    @partial(jax.jit, static_argnums=0)
+    def train(epochs, rows):
+        batches = [each.reshape(-1, batch, each.shape[1]) for each in rows]
 
-    return epochs_per_second(lambda epochs: jax.block_until_ready(train(epochs)))
+        def epoch(layers, _):
+            layers = jax.lax.scan(update, layers, batches)[0]
+            return layers, score(layers, *rows)
+
+        return jax.lax.scan(epoch, start, length=epochs)
+
+    return epochs_per_second(lambda epochs: jax.block_until_ready(train(epochs, everything)))
 
 
 def pytorch(inputs, targets, hidden, batch, rate, optimizer):

@@ -5,6 +5,7 @@ python -m tests.benchmarks.training
 
 import os
 import tempfile
+import warnings
 
 import numpy as np
 
@@ -44,7 +45,8 @@ def ours(inputs, targets, hidden, batch, rate=RATE, **tuning):
         net = Network(inputs.shape[1], targets.shape[1], hidden)
         net.train(inputs, targets, epochs, learning_rate=rate, batch_size=batch, **tuning)
 
-    return peers.epochs_per_second(train)
+    with warnings.catch_warnings(action="ignore"):
+        return peers.epochs_per_second(train)
 
 
 def main():

@@ -67,7 +67,7 @@ def test_after_any_edits_the_test_rows_are_still_ones_it_never_trained_on(edits,
 def test_rows_that_cannot_be_recognised_give_no_test_score():
     rows = noise(400)
     first = prepared(as_csv([HEADER, *rows]))
-    rounded, notes = again(first, [[round(a, 2), round(b, 2), label] for a, b, label in rows])
+    rounded, notes, _ = again(first, [[round(a, 2), round(b, 2), label] for a, b, label in rows])
     assert rounded.test is None
     assert "no test score" in " ".join(notes)
     assert again(rounded, rows).dataset.test is None

@@ -1,3 +1,4 @@
+import math
 import warnings
 
 import numpy as np
@@ -117,8 +118,8 @@ def numpy_activation(name):
     value, derivative = ACTIVATIONS[name].numpy
 
     def activation(z):
-        a = eval(value, {"np": np, "z": z})
-        return a, eval(derivative, {"np": np, "z": z, "a": a})
+        a = eval(value, {"np": np, "math": math, "z": z})
+        return a, eval(derivative, {"np": np, "math": math, "z": z, "a": a})
 
     return activation
 

@@ -18,8 +18,8 @@ def made_up_name(at: int) -> str:
 
 def is_nameless(encoding: Encoding) -> bool:
     """Whether its inputs have only the names that were made up for them."""
-    if encoding.is_of_arrays:
-        return not encoding.is_named
+    if encoding.is_of_arrays and not encoding.is_named:
+        return True
     return all(re.fullmatch(MADE_UP_NAME, each.name) for each in encoding.inputs)
 
 

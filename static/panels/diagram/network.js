@@ -17,6 +17,7 @@ const ORIGINS = {
   seed: "",
   carried: "Weights were carried over.",
   edited: "Weights were set by hand.",
+  imported: "Weights came from another program.",
 };
 
 /** @param {Pick<import("types").State, "network" | "layout" | "setup">} state */
