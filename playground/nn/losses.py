@@ -13,6 +13,7 @@ from playground.nn.compiled.functions import exp, log, log1p
 from playground.nn.compiled.lanes import (
     WIDTH,
     filled,
+    greatest,
     if_less,
     lane_numbers,
     load,
@@ -38,28 +39,28 @@ _TANH = ACTIVATIONS["tanh"].code
 
 
 @inlined
-def _winner(numbers: Floats, at: int, count: int) -> int:
-    """Where the greatest of `count` numbers is, counting from `at`."""
-    best = 0
-    for index in range(1, count):
-        if number_at(numbers, at + index) > number_at(numbers, at + best):
-            best = index
-    return best
-
-
-@inlined
 def softmax(net: Memory, layer: Record, rows: int) -> None:
-    for row in range(rows):
-        at = layer.units_at + row * layer.stride
-        greatest = number_at(net.sums, at + _winner(net.sums, at, layer.fan_out))
+    """Each step is taken for all the rows in turn, so that no row waits for its own last step."""
+    first, stride, count = layer.units_at, layer.stride, layer.fan_out
+    end = first + rows * stride
+    for at in range(first, end, stride):
+        level = filled(-math.inf)
+        for column in range(0, stride, WIDTH):
+            sums = if_less(lane_numbers(), count - column, load(net.sums, at + column), level)
+            level = if_less(level, sums, sums, level)
+        level = greatest(level)
+        for column in range(0, stride, WIDTH):
+            store(net.outputs, at + column, load(net.sums, at + column) - level)
+    for column in range(0, stride, WIDTH):
+        for at in range(first, end, stride):
+            fraction = exp(load(net.outputs, at + column))
+            store(net.outputs, at + column, if_less(lane_numbers(), count - column, fraction, 0.0))
+    for at in range(first, end, stride):
         fractions = filled(0.0)
-        for column in range(0, layer.stride, WIDTH):
-            fraction = exp(load(net.sums, at + column) - greatest)
-            fraction = if_less(lane_numbers(), layer.fan_out - column, fraction, 0.0)
-            store(net.outputs, at + column, fraction)
-            fractions += fraction
+        for column in range(0, stride, WIDTH):
+            fractions += load(net.outputs, at + column)
         whole = total(fractions)
-        for column in range(0, layer.stride, WIDTH):
+        for column in range(0, stride, WIDTH):
             store(net.outputs, at + column, load(net.outputs, at + column) / whole)
 
 

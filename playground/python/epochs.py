@@ -32,7 +32,7 @@ class EpochReport(NamedTuple):
 class Epochs:
     def __init__(self, count: int, *, shows_progress: bool) -> None:
         self.done = 0
-        self._losses = np.empty((2, count))
+        self._losses = np.zeros((2, count))
         self._bar_due = monotonic() + _QUIET_SECONDS if shows_progress else np.inf
         self._has_bar = False
 
@@ -55,7 +55,8 @@ class Epochs:
             past.add(run)
             past.keep_within(_CHECKPOINT_BYTES)
         count = len(run.train(min(most, self.left, past.due - run.epoch), _WORK_PER_SLICE))
-        self._losses[:, self.done : self.done + count] = run.slice_losses
+        kinds = 2 if run.dataset.test else 1
+        self._losses[:kinds, self.done : self.done + count] = run.slice_losses[:kinds]
         self.done += count
         if run.status.halt:
             advice = "Start a new network with a lower learning_rate, or with none at all."

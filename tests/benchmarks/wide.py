@@ -2,16 +2,13 @@
 
 python -m tests.benchmarks.wide [TABLE]
 
-TABLE has a digit's label and then its 784 pixels in each row. Without it, those shapes are left out.
+TABLE has a digit's label and then its 784 pixels in each row. Without it, digits are left out.
 """
 
 import os
 import sys
 
 import numpy as np
-
-# JAX counts the cores as it is imported.
-os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 from tests.benchmarks import peers
 from tests.benchmarks.report import Report
@@ -48,6 +45,7 @@ def workloads(table):
 
 
 def main():
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     report = Report()
     for name, inputs, targets, hidden, batch, least in workloads([*sys.argv, None][1]):
         work = inputs, targets, list(hidden), batch, RATE

@@ -34,20 +34,27 @@ def _load_numba_without_scipy() -> None:
             del sys.modules[blas]
 
 
+def _features() -> str:
+    chosen = numba.config.CPU_FEATURES
+    return str(get_host_cpu_features() if chosen is None else chosen)
+
+
+def _vector_floats() -> int:
+    """How many numbers the processor's widest registers hold."""
+    features = _features().split(",")
+    return 16 if "+avx512f" in features else 8 if "+avx" in features else 4
+
+
 def _cache_folder() -> Path:
     """Named after the processor and all the source: Numba notices only a kernel's own file."""
     source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    config = numba.config
-    target = (
-        config.CPU_NAME or llvm.get_host_cpu_name(),
-        config.CPU_FEATURES or get_host_cpu_features(),
-    )
+    target = numba.config.CPU_NAME or llvm.get_host_cpu_name(), _features()
     version = hashlib.sha256(source + f"{numba.__version__} {target}".encode()).hexdigest()[:16]
     return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("nn-playground"), version)
 
 
 _load_numba_without_scipy()
-CACHE_FOLDER = _cache_folder()
+CACHE_FOLDER, VECTOR_FLOATS = _cache_folder(), _vector_floats()
 
 
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
@@ -87,6 +94,13 @@ def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, compile_(function))
 
 
+def called[Function: Callable[..., Any]](function: Function) -> Function:
+    """As `inlined`, for a large piece that several places share."""
+    return cast(
+        Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    )
+
+
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile, at its first call, a function that Python calls; cache it if a folder allows."""
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
@@ -100,10 +114,10 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def for_same_types[Function: Callable[..., Any]](called: Function) -> Function:
+def for_same_types[Function: Callable[..., Any]](used: Function) -> Function:
     """A kernel that has just been called, for more calls with arrays of the very same kinds.
 
     It skips Numba's look at each argument's type, which takes as long as a small epoch.
     """
-    first, *others = cast(Any, called).overloads.values()
-    return called if others else cast(Function, first.entry_point)
+    first, *others = cast(Any, used).overloads.values()
+    return used if others else cast(Function, first.entry_point)

@@ -22,6 +22,9 @@ type Sizes = tuple[int, ...]
 BLOCK_ROWS = 64
 """Data rows go through the network this many at a time, so memory ignores the batch size."""
 
+PIECE_FLOATS = 5120
+"""A large matrix is taken in pieces of this size, which fit in the processor's nearest cache."""
+
 LAYER = np.dtype(
     [
         ("fan_in", np.int64),
@@ -55,6 +58,8 @@ class Memory(NamedTuple):
     """One for each row of a block."""
     transposed: Floats
     """Room for one layer's weights, turned round for the backward phase."""
+    scratch: Floats
+    """Room for a piece of a matrix, or for a bit for each number in a block."""
 
 
 def zeros(count: int, beyond: int = 0) -> Floats:
@@ -119,7 +124,7 @@ def _layer_records(sizes: Sequence[int]) -> Iterator[tuple[int, ...]]:
 def allocate(sizes: Sequence[int]) -> Memory:
     """Lay out a network with these layer sizes, inputs first."""
     count, widths = flat_length(sizes), [padded(size) for size in sizes]
-    per_unit = BLOCK_ROWS * sum(widths)
+    per_unit, widest = BLOCK_ROWS * sum(widths), max(widths)
     return Memory(
         layers=np.array(list(_layer_records(sizes)), LAYER),
         # A transposition reads whole tiles, so past the last layer's rows.
@@ -133,4 +138,5 @@ def allocate(sizes: Sequence[int]) -> Memory:
         targets=zeros(BLOCK_ROWS * widths[-1]),
         grades=zeros(BLOCK_ROWS),
         transposed=zeros(max(before * own for before, own in pairwise(widths))),
+        scratch=zeros(max(min(PIECE_FLOATS, max(BLOCK_ROWS, widest) * widest), 2 * widest + 128)),
     )

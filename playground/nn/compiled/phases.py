@@ -26,9 +26,11 @@ from playground.nn.compiled.lanes import (
     if_less,
     load,
     magnitude,
+    number_at,
     store,
+    store_number,
 )
-from playground.nn.compiled.matrices import Matrix, multiply, transpose
+from playground.nn.compiled.matrices import Matrix, Product, multiply, transpose
 from playground.nn.compiled.memory import Floats, Memory, zeros
 from playground.nn.losses import SOFTMAX, set_output_deltas, softmax, weigh_deltas
 from playground.nn.optimizers import SGD, corrections, direction
@@ -62,11 +64,16 @@ class Hyperparameters(NamedTuple):
 @inlined
 def gather(block: Matrix, table: Floats, order: NDArray[np.int64], first: int, rows: int) -> None:
     """Copy the table's rows `order[first:first + rows]` into a block."""
-    for row in range(rows):
-        source = np.uintp(order[np.uintp(first + row)])
-        for column in range(table.shape[1]):
-            at = np.uintp(block.at + row * block.stride + column)
-            block.numbers[at] = table[source, np.uintp(column)]
+    width = table.shape[1]
+    whole = width - width % WIDTH
+    for row in range(rows if whole else 0):
+        source, at = order[np.uintp(first + row)] * width, block.at + row * block.stride
+        for column in range(0, whole, WIDTH):
+            store(block.numbers, at + column, load(table, source + column))
+    for column in range(whole, width):
+        for row in range(rows):
+            value = number_at(table, order[np.uintp(first + row)] * width + column)
+            store_number(block.numbers, block.at + row * block.stride + column, value)
 
 
 @inlined
@@ -87,7 +94,7 @@ def forward(net: Memory, rows: int, dropout: float, key: np.uint64) -> None:
         weights = Matrix(net.parameters, layer.weights_at, stride)
         biases = Matrix(net.parameters, layer.biases_at, 0)
         sums = Matrix(net.sums, units_at, stride)
-        multiply(sums, rows, inputs, 1, weights, layer.fan_in, biases, True)
+        multiply(Product(sums, rows, inputs, 1, weights, layer.fan_in, biases, True), net.scratch)
 
         if activation == SOFTMAX:
             softmax(net, layer, rows)
@@ -121,7 +128,7 @@ def backward(net: Memory, rows: int, hyper: Hyperparameters, accumulate: bool) -
 
         gradients = Matrix(net.gradients, layer.weights_at, stride)
         inputs_transposed = Matrix(net.outputs, inputs_at, 1)
-        multiply(
+        product = Product(
             gradients,
             layer.fan_in,
             inputs_transposed,
@@ -131,9 +138,11 @@ def backward(net: Memory, rows: int, hyper: Hyperparameters, accumulate: bool) -
             gradients,
             accumulate,
         )
+        multiply(product, net.scratch)
+        counted = rows if layer.has_biases and hyper.learns_biases else 0
         for column in range(0, stride, WIDTH):
             gradient = load(net.gradients, layer.biases_at + column) if accumulate else filled(0.0)
-            for row in range(rows if layer.has_biases and hyper.learns_biases else 0):
+            for row in range(counted):
                 gradient += load(net.deltas, deltas.at + row * stride + column)
             store(net.gradients, layer.biases_at + column, gradient)
 
@@ -141,7 +150,10 @@ def backward(net: Memory, rows: int, hyper: Hyperparameters, accumulate: bool) -
             weights_transposed = Matrix(net.transposed, 0, in_stride)
             transpose(weights_transposed, Matrix(net.parameters, layer.weights_at, stride))
             before = Matrix(net.deltas, inputs_at, in_stride)
-            multiply(before, rows, deltas, 1, weights_transposed, layer.fan_out, before, False)
+            product = Product(
+                before, rows, deltas, 1, weights_transposed, layer.fan_out, before, False
+            )
+            multiply(product, net.scratch)
             for at in range(inputs_at, inputs_at + rows * in_stride, WIDTH):
                 store(net.deltas, at, load(net.deltas, at) * load(net.derivatives, at))
 

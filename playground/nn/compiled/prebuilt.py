@@ -33,6 +33,9 @@ def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     return function
 
 
+called = inlined
+
+
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     name = function.__name__
     compiled = ctypes.CDLL(str(_FOLDER / "kernels.wasm"))[name]
@@ -56,5 +59,5 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, call)
 
 
-def for_same_types[Function: Callable[..., Any]](called: Function) -> Function:
-    return called
+def for_same_types[Function: Callable[..., Any]](used: Function) -> Function:
+    return used

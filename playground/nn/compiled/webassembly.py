@@ -14,7 +14,7 @@ from typing import Any
 import llvmlite.binding as llvm
 from numba import types
 
-from playground.nn.compiled import kernels, lanes
+from playground.nn.compiled import kernels, lanes, tiles
 
 ENVIRONMENT = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 """Numba reads these as it is imported. It also needs an empty cache, or it writes no LLVM code."""
@@ -89,7 +89,9 @@ def write_library(folder: Path) -> None:
         (folder / f"{name}.o").unlink()
     (folder / "kernels.json").write_text(json.dumps(described))
 
-    # What stands in for the two modules that need Numba. Only compiled code uses lanes.
+    # What stands in for the modules that need Numba. Only compiled code uses lanes and tiles.
     (folder / "compiler.py").write_bytes(Path(__file__).with_name("prebuilt.py").read_bytes())
-    names = " = ".join(name for name in vars(lanes) if name[0] != "_")
-    (folder / "lanes.py").write_text(f"{names} = object\nWIDTH = {lanes.WIDTH}\n")
+    for module in lanes, tiles:
+        names = {name: it for name, it in vars(module).items() if name[0] != "_"}
+        lines = (f"{name} = {it if type(it) is int else 'object'}\n" for name, it in names.items())
+        (folder / Path(str(module.__file__)).name).write_text("".join(lines))
