@@ -14,19 +14,29 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from playground.data.builtin.catalogue import FILE
 from playground.data.encoding import Categories, Encoding, tidy_name
 from playground.data.own import own_dataset
-from playground.data.scaling import UNCHANGED, Affine, Scaling, centre_and_scale
+from playground.data.scaling import UNCHANGED, Scaling, centre_and_scale
 from playground.data.tasks import BINARY, MULTICLASS, REGRESSION, Task
 from playground.errors import InputError, LearningWarning
 from playground.experiment.data_settings import MAX_SEED
 from playground.experiment.run import Run
 from playground.experiment.settings import Settings
 from playground.experiment.state import RunState
-from playground.network import Network
+from playground.network import MAX_EPOCHS_PER_CALL, Network
 from playground.nn.compiled.kernels import Rows
+from playground.python.validation import whole
 
 _UPDATES, _FEWEST_EPOCHS, _MOST_EPOCHS = 2000, 20, 300
-_SETTLING_SHARE = 0.2
-"""The last part of training has a tenth of the rate, so that the weights come to rest."""
+_STRETCHES = 4
+_PENALTY_FOR_CLASSES, _PENALTY_FOR_NOISE = 1.5, 40
+
+
+def _suited_penalty(run: Run) -> float:
+    """Fewer rows need a stronger penalty, and so do quantities that have proved to be noisy."""
+    strength = _PENALTY_FOR_CLASSES
+    if run.dataset.task is REGRESSION and run.epoch:
+        unexplained = 1 - np.nan_to_num(REGRESSION.score(run.metrics()[0]), nan=1)
+        strength = _PENALTY_FOR_NOISE * min(1, unexplained)
+    return float(min(0.1, strength / max(100, len(run.dataset.train.inputs))))
 
 
 class _NetworkEstimator(BaseEstimator):  # type: ignore[misc]
@@ -40,7 +50,7 @@ class _NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         batch_size: int | str | None = None,
         optimizer: str = "adam",
         l1: float = 0.0,
-        l2: float = 0.001,
+        l2: float | None = None,
         dropout: float = 0.0,
         seed: int | None = 0,
     ) -> None:
@@ -57,13 +67,13 @@ class _NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         settings = Settings.checked(values | {"data": FILE, "stop": "never"})
         if self.learning_rate is None:
             usual = {"sgd": 0.03, "momentum": 0.003}.get(settings.optimizer, 0.005)
-            width = max(100, 100, *settings.hidden)
+            width = max([100, *settings.hidden])
             settings = settings.changed({"learning_rate": usual * (100 / width) ** 0.5})
         return settings
 
     def _fit(self, X: Any, targets: Any, task: Task, classes: Sequence[Any] = ()) -> None:
         settings = self._settings(len(X))
-        scaling = Scaling(_scaling_of(X), UNCHANGED if classes else centre_and_scale(targets))
+        scaling = Scaling(centre_and_scale(X), UNCHANGED if classes else centre_and_scale(targets))
         names = [f"x{at + 1}" for at in range(X.shape[1])]
         encoding = Encoding.plain(names, targets.shape[1], task).with_scaling(scaling)
         if hasattr(self, "feature_names_in_"):
@@ -72,17 +82,18 @@ class _NetworkEstimator(BaseEstimator):  # type: ignore[misc]
             encoding = encoding.changed(targets=(Categories.of("y", classes),))
         rows = Rows(scaling.inputs.apply(X), scaling.targets.apply(targets))
         state = RunState(settings, own_dataset(encoding, rows), scales_arrays=True)
-        net = Network.of_run(Run(state))
-        epochs = self.epochs
-        if epochs is None:
-            epochs = int(
-                np.clip(
-                    _UPDATES * net._run.hyper.batch_size // len(X), _FEWEST_EPOCHS, _MOST_EPOCHS
-                )
-            )
-        with warnings.catch_warnings(action="ignore", category=LearningWarning):
-            self.loss_curve_ = net.train(epochs=epochs, progress=False)
-        self.network_, self.n_iter_ = net, net.epoch
+        net = Network.of_run(run := Run(state))
+        usual = np.clip(_UPDATES * run.hyper.batch_size // len(X), _FEWEST_EPOCHS, _MOST_EPOCHS)
+        epochs = whole(
+            "epochs", usual if self.epochs is None else self.epochs, (1, MAX_EPOCHS_PER_CALL)
+        )
+        losses = []
+        for stretch in filter(None, np.diff(np.linspace(0, epochs, _STRETCHES + 1, dtype=int))):
+            if self.l2 is None:
+                net.set(l2=_suited_penalty(run))
+            with warnings.catch_warnings(action="ignore", category=LearningWarning):
+                losses.append(net.train(epochs=stretch, progress=False))
+        self.network_, self.n_iter_, self.loss_curve_ = net, epochs, np.concatenate(losses)
 
     def _outputs(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
@@ -90,15 +101,11 @@ class _NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         return np.asarray(self.network_.predict(X, warn=False), np.float64)
 
 
-def _scaling_of(X: Any) -> Affine:
-    return centre_and_scale(X)
-
-
 class NetworkClassifier(ClassifierMixin, _NetworkEstimator):  # type: ignore[misc]
     """A multilayer perceptron that learns labels of any kind. It scales the columns itself.
 
-    `hidden` gives the hidden layers' sizes. `epochs`, `learning_rate` and `batch_size` suit the
-    data unless they are given. The other parameters are those of `playground.Network`.
+    `hidden` gives the hidden layers' sizes. `epochs`, `learning_rate`, `batch_size` and `l2` suit
+    the data unless they are given. The other parameters are those of `playground.Network`.
 
     After `fit`, `network_` is that `Network`, and `loss_curve_` has its loss after each epoch.
     """
