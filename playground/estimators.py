@@ -76,6 +76,7 @@ class _NetworkEstimator(BaseEstimator):  # type: ignore[misc]
         scaling = Scaling(centre_and_scale(X), UNCHANGED if classes else centre_and_scale(targets))
         names = [f"x{at + 1}" for at in range(X.shape[1])]
         encoding = Encoding.plain(names, targets.shape[1], task).with_scaling(scaling)
+        encoding = encoding.changed(is_imported=True)
         if hasattr(self, "feature_names_in_"):
             encoding = encoding.with_names(list(map(tidy_name, self.feature_names_in_)))
         if classes:

@@ -203,7 +203,7 @@ class Network:
         self._watch: Watch | None = None
         self._shown = np.empty(0, np.float32)
         """While it is watched: the parameters that the page last had from it, or gave it."""
-        self._depth = 0
+        self._depth, self._is_in_callback = 0, False
         self.validation_losses = np.empty(0)
         """The loss on the validation or test rows, after each epoch of the last `train`."""
         self._past = past or CheckpointLog()
@@ -515,7 +515,11 @@ class Network:
                 has_ended = call.train_slice(self._run, self._past, 1 if callback else call.left)
                 report = call.report(self._run) if callback and has_ended else None
             if callback and report:
-                answer = callback(report)
+                self._is_in_callback = True
+                try:
+                    answer = callback(report)
+                finally:
+                    self._is_in_callback = False
                 if isinstance(answer, bool | np.bool_) and answer:
                     return
                 self._past.note_change(self.epoch)
@@ -537,18 +541,23 @@ class Network:
         new = run.settings.changed(values)
         check(new, dataset)
         check_variation(values, dataset)
-        if "learning_rate" in values and not run.dataset.scaling.is_plain:
+        # A rate asks for the textbook algorithm, unless it adjusts a scaled training under way.
+        is_adjusting = self._is_in_callback and not run.dataset.scaling.is_plain
+        is_textbook = "learning_rate" in values and not (run.is_imported or is_adjusting)
+        if is_textbook and not run.dataset.scaling.is_plain:
             _log.warning(
                 "With a learning_rate, training goes on with the unscaled values, which can undo "
                 "what has been learned."
             )
         changes_form = (new.biases, new.output) != (run.settings.biases, run.settings.output)
-        if changes_form or "learning_rate" in values or not run.scales_arrays:
+        if changes_form or is_textbook or not run.scales_arrays:
             self._raw.drop_scaling()
         if dataset.task is not run.dataset.task:
             run.use_rows(with_task(run.dataset, dataset.task))
             self._past.head = None  # The earlier outputs meant something else.
         run.configure(values)
+        if is_adjusting:
+            run.change(run.settings, run.chosen - {"learning_rate"})
 
     def _source(self, with_rows: bool = False) -> ExportSource:
         with self._using():

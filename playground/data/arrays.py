@@ -86,7 +86,11 @@ def _numbers(name: str, given: ArrayLike, dtype: type = np.float32) -> Floats:
         with np.errstate(over="ignore"):
             numbers = original.astype(np.float32, order="C")
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be a rectangular array of real numbers: {error}") from None
+        advice = (
+            " For labels that are text, use Network.from_table." if "string" in str(error) else ""
+        )
+        problem = f"{name} must be a rectangular array of real numbers: {error}."
+        raise InputError(problem + advice) from None
     _require(name, original, np.isfinite(numbers), "a finite number below 3e38")
     return numbers if dtype is np.float32 else original.astype(dtype, order="C")
 

@@ -145,7 +145,7 @@ class Encoding(_Frozen):
     is_named: bool = False
     """Its arrays came as a data frame or a file, so their names are not made up."""
     is_imported: bool = False
-    """Its network came from another library, which may not have said what the outputs mean."""
+    """Its network came from another library or an estimator, and keeps that one's scaling."""
     picture: PictureFormat | None = None
     """If the inputs are pixels, row by row."""
 

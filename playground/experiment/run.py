@@ -153,7 +153,14 @@ class Run:
 
     @property
     def scales_arrays(self) -> bool:
-        return self._state.scales_arrays and "learning_rate" not in self.chosen
+        """An imported network's scaling is a part of it, whatever its learning rate."""
+        is_free = "learning_rate" not in self.chosen or self.is_imported
+        return self._state.scales_arrays and is_free
+
+    @property
+    def is_imported(self) -> bool:
+        known = self.own_data and self.own_data.known_encoding
+        return bool(known and known.is_imported)
 
     @property
     def model(self) -> Model:

@@ -87,3 +87,13 @@ class RunState(NamedTuple):
         """About the memory that it takes, apart from any rows."""
         curves = self.curve.nbytes + self.test_curve.nbytes + self.validation_curve.nbytes
         return self.array_bytes + curves + self.settings.drawn_length + _BYTES_BESIDES_ARRAYS
+
+
+def is_same_problem(state: RunState, other: RunState) -> bool:
+    """Whether their inputs and outputs mean the same."""
+    own, others = state.own_data, other.own_data
+    if own and others:
+        is_same = own is others or own.encoding.fits(others.encoding)
+    else:
+        is_same = own is others and state.settings.data == other.settings.data
+    return is_same and state.settings.redraw == other.settings.redraw

@@ -204,7 +204,10 @@ def _described(encoding: Encoding, features: tuple[str, ...]) -> dict[str, Any]:
         encoding = encoding.changed(origin=bare)
     elif encoding.is_of_arrays:
         encoding = encoding.with_scaling(PLAIN)  # That is folded into the layers.
-    return {"encoding": encoding.model_dump(exclude_defaults=True), "features": features}
+    return {
+        "encoding": encoding.model_dump(exclude_defaults=True, exclude={"is_imported"}),
+        "features": features,
+    }
 
 
 def write(source: ExportSource) -> bytes:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from playground.data.encoding import CYCLE_DAYS, Categories, Encoding
 from playground.data.features import FEATURES
-from playground.data.scaling import Affine
+from playground.data.scaling import UNCHANGED, Affine
 from playground.formats.source import ExportSource
 from playground.nn.activations import ACTIVATIONS
 
@@ -104,8 +104,8 @@ def _modules(source: ExportSource) -> Iterator[nn.Module]:
     )
     if not are_plain_numbers:
         yield Columns(encoding)
-    elif not inputs.is_plain:
-        yield Scaling(inputs, fills_gaps=bool(encoding.origin))
+    else:  # Even with nothing to scale, this gives the values the layers' own type.
+        yield Scaling(UNCHANGED if inputs.is_plain else inputs, fills_gaps=bool(encoding.origin))
     if dataset.features:
         yield Features(dataset.features)
     for (weights, biases), name in zip(source.layers, model.activations, strict=True):

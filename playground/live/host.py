@@ -112,6 +112,8 @@ class SharedRun(Protocol):
     """A Python program's network, for the pages that watch it."""
 
     wakers: set[Callable[[], None]]
+    problems: list[RunState]
+    """One for each kind of data, or scaling, that the program has had. Undo may go back to any."""
 
     @property
     def latest(self) -> tuple[int, RunState]:

@@ -4,22 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from playground.experiment.run import Run
-from playground.experiment.state import RunState
+from playground.experiment.state import RunState, is_same_problem
 from playground.live.host import Host, SharedRun
 from playground.live.protocol import Open
 from playground.live.tab import Tab
 
 _FROM_PYTHON = "the change from Python"
-
-
-def _is_same_problem(state: RunState, other: RunState) -> bool:
-    """If the page is given other data, its network is no longer the program's."""
-    own, others = state.own_data, other.own_data
-    if own and others:
-        is_same = own is others or own.encoding.fits(others.encoding)
-    else:
-        is_same = own is others and state.settings.data == other.settings.data
-    return is_same and state.settings.redraw == other.settings.redraw
 
 
 class Mirror:
@@ -41,8 +31,8 @@ class Mirror:
         # Its last epoch is in the shared state, so it need not be trained again.
         problems = self._tab.open(message.model_copy(update={"epoch": 0}))
         player = self._tab.active_player
-        if _is_same_problem(resumed := player.history.latest.state, state):
-            if state.own_data and state.own_data.has_rows:
+        if self._is_programs(resumed := player.history.latest.state):
+            if state.own_data and state.own_data.has_rows and is_same_problem(resumed, state):
                 player.attach(state.own_data)
             if not state.has_weights_of(resumed):
                 status = state.status._replace(playing=resumed.status.playing)
@@ -82,11 +72,17 @@ class Mirror:
             return
         self._is_touched, state = True, run.state.paused()
         self._note_shown()
-        if _is_same_problem(state, known):
-            if not run.dataset.has_rows:
+        if self._is_programs(state):
+            if not run.dataset.has_rows and is_same_problem(state, known):
                 state = state._replace(own_data=known.own_data)
             after = None if is_command else self._version
             self._version = self._shared.put_from_page(state, after) or self._version
+
+    def _is_programs(self, state: RunState) -> bool:
+        """With other data, or in a lesson, the page's network is no longer the program's."""
+        return not self._tab.guide and any(
+            is_same_problem(state, it) for it in self._shared.problems
+        )
 
     def _note_shown(self) -> None:
         run = self._tab.active_player.history.latest

@@ -1,5 +1,9 @@
 """One call of `Network.train`: its losses so far, its checkpoints, and its progress bar."""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import current_thread, main_thread
 from time import monotonic
 from typing import NamedTuple
 
@@ -18,6 +22,22 @@ from playground.views.verdict import divergence, loss_text
 _WORK_PER_SLICE = 150_000_000
 _CHECKPOINT_BYTES = Budget().checkpoints
 _QUIET_SECONDS, _SECONDS_PER_BAR = 1.0, 0.1
+
+
+@contextmanager
+def _interrupt_delayed() -> Iterator[None]:
+    """Ctrl-C in the middle of a slice would leave the weights ahead of the epoch and the curve."""
+    usual, heard = signal.getsignal(signal.SIGINT), list[int]()
+    if not (callable(usual) and current_thread() is main_thread()):
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda number, _frame: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if heard:
+        usual(signal.SIGINT, None)
 
 
 class EpochReport(NamedTuple):
@@ -54,10 +74,11 @@ class Epochs:
         if run.epoch >= past.due:
             past.add(run)
             past.keep_within(_CHECKPOINT_BYTES)
-        count = len(run.train(min(most, self.left, past.due - run.epoch), _WORK_PER_SLICE))
-        kinds = 2 if run.dataset.test else 1
-        self._losses[:kinds, self.done : self.done + count] = run.slice_losses[:kinds]
-        self.done += count
+        with _interrupt_delayed():
+            count = len(run.train(min(most, self.left, past.due - run.epoch), _WORK_PER_SLICE))
+            kinds = 2 if run.dataset.test else 1
+            self._losses[:kinds, self.done : self.done + count] = run.slice_losses[:kinds]
+            self.done += count
         if run.status.halt:
             advice = "Start a new network with a lower learning_rate, or with none at all."
             raise DivergedError(" ".join(filter(None, [divergence(run), unscaled(run), advice])))

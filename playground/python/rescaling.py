@@ -59,6 +59,8 @@ def _wanted_scaling(run: Run, raw: Rows) -> Scaling:
     if not run.scales_arrays:
         return PLAIN
     now, learns_biases = run.dataset.scaling, run.settings.biases is True
+    if run.is_imported and _can_keep(run):
+        return now
     parts = raw if _has_free_targets(run) else raw[:1]
     if run.trainer.started and _can_keep(run):
         pairs = zip(now, parts, strict=False)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from threading import Lock
 
-from playground.experiment.state import RunState
+from playground.data.own import no_rows, own_dataset
+from playground.experiment.state import RunState, is_same_problem
 
 
 class Shared:
@@ -13,6 +14,8 @@ class Shared:
         self.latest = 1, state
         self.wakers: set[Callable[[], None]] = set()
         """One for each open page."""
+        self.problems: list[RunState] = []
+        self._note_problem(state)
         self._lock = Lock()
         self._seen, self._commanded = 1, 0
         """The versions that the program last had, and that a page's command last made."""
@@ -30,6 +33,7 @@ class Shared:
         """With `gives_way`, a command that has come meanwhile wins."""
         with self._lock:
             if not (gives_way and self._commanded > self._seen):
+                self._note_problem(state)
                 self._seen = self._put(state)
 
     def news(self) -> RunState | None:
@@ -37,6 +41,13 @@ class Shared:
         with self._lock:
             seen, (self._seen, state) = self._seen, self.latest
             return None if seen == self._seen else state
+
+    def _note_problem(self, state: RunState) -> None:
+        if not any(is_same_problem(state, each) for each in reversed(self.problems)):
+            own = state.own_data and own_dataset(
+                state.own_data.encoding, no_rows(*state.own_data.widths)
+            )
+            self.problems.append(RunState(state.settings, own))
 
     def _put(self, state: RunState) -> int:
         self.latest = self.latest[0] + 1, state

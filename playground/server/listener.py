@@ -26,7 +26,7 @@ def _allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def bind(host: str, port: int, *, may_move: bool) -> socket.socket:
+def bind(host: str, port: int, *, may_move: bool, option: str = "--port") -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     others = [*range(port + 1, port + _PORTS_TO_TRY), 0] if may_move else []
     for candidate in port, *others:
@@ -36,7 +36,7 @@ def bind(host: str, port: int, *, may_move: bool) -> socket.socket:
             # Windows reserves ranges of ports, and refuses one of those as if it were forbidden.
             if error.errno != errno.EADDRINUSE and not (may_move and error.errno in _FORBIDDEN):
                 raise InputError(f"Cannot listen on {host}: {error.strerror}.") from None
-    raise InputError(f"Port {port} is in use. Choose another with --port.")
+    raise InputError(f"Port {port} is in use. Choose another with {option}.")
 
 
 class Listener:

@@ -19,7 +19,7 @@ class PrivateServer:
         hosting, secret = Hosting(environment={}), secrets.token_urlsafe(24)
         self._services = Services(hosting, shared=shared)
         app = DispatcherMiddleware(NotFound(), {f"/{secret}": create_app(self._services)})
-        with bind(hosting.host, port, may_move=False) as socket:
+        with bind(hosting.host, port, may_move=False, option="the argument port") as socket:
             self._server = server_on(socket, app)
         self.url = f"http://{hosting.host}:{self._server.server_address[1]}/{secret}/"
         Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()

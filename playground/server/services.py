@@ -63,6 +63,7 @@ class ServerHost(Host):
             site,
             budget,
             limits,
+            stores_links=not shared,
             shared=shared,
             services=services,
             connection=connection,
@@ -92,6 +93,8 @@ class ServerHost(Host):
 
     @property
     def links(self) -> VisitorLinks:
+        if self.shared:
+            raise InputError("This page cannot store a link. Use Export to send the network.")
         return VisitorLinks(self.services.links, self.connection.address)
 
     @property

@@ -93,7 +93,7 @@ def data(run: Run, view: View) -> frames.Data:
 def progress(run: Run, view: View) -> frames.Progress:
     metrics, task = run.training_metrics(), run.dataset.task
     state, message = verdict(run)
-    is_as_imported = run.weights_from == "edited" and run.dataset.encoding.is_imported
+    is_as_imported = run.weights_from == "edited" and run.is_imported
     fields: frames.Progress = {
         "playing": run.status.playing,
         "state": state,

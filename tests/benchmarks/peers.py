@@ -53,7 +53,7 @@ def convnetjs(folder, inputs, targets, hidden, batch, rate):
 
 
 def jax_jit(inputs, targets, hidden, batch, rate):
-    """The whole loop is compiled. Like ours, it keeps the loss and the accuracy after each epoch."""
+    """The whole loop is compiled. Like ours, it keeps each epoch's loss and accuracy."""
     random, outputs = np.random.default_rng(0), targets.shape[1]
     start = [
         (jnp.array(random.normal(0, shape[0] ** -0.5, shape), "float32"), jnp.zeros(shape[1]))

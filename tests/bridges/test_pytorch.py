@@ -150,4 +150,4 @@ def test_a_tables_module_takes_gaps_categories_and_dates():
 def test_a_module_makes_the_pages_input_features():
     net = Network.load("#data=circle&features=x,yy,xy,siny&biases=0")
     net.train(epochs=5)
-    agree(net.predict(NORMAL[:, :2]), net.to_torch()(NORMAL[:, :2]))
+    agree(net.predict(NORMAL[:, :2]), net.to_torch()(NORMAL[:, :2].double()))

@@ -71,6 +71,9 @@ def test_it_can_be_reshaped_and_trained_on_with_its_own_labels():
     net.resize_layer(0, 20)
     assert np.mean(net.classify(X) == NAMES) > 0.98
     assert net.train(X, NAMES, epochs=20).max() < 0.1
+    tuned = Network.from_model(model)
+    assert tuned.train(X, NAMES, epochs=20, learning_rate=0.0004).max() < 0.1
+    assert tuned.settings["learning_rate"] == 0.0004
     with pytest.raises(InputError, match="no output for the class 'beer'"):
         net.train(X[:1], ["beer"])
 

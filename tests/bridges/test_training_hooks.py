@@ -1,6 +1,7 @@
 """Validation rows, callbacks, the progress bar, a layer's outputs, and loading a link."""
 
 import copy
+import signal
 import sys
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn import datasets
 from sklearn.metrics import log_loss
 
 from playground import InputError, Network
+from playground.nn.trainer import Trainer
 from playground.python import epochs
 from tests.support import oracle
 from tests.support.examples import parameters
@@ -73,6 +75,29 @@ def test_a_callback_hears_of_each_epoch_can_use_the_network_and_can_stop():
     assert heard == list(zip(range(1, 8), losses, net.validation_losses, strict=True))
     assert losses[:4].tolist() == Network(13, 3, [8]).train(X, Y, 4).tolist()
     assert net.layer_sizes == (13, 9, 3)
+
+
+def test_a_callback_can_lower_the_rate_of_a_scaled_training():
+    net = Network(13, 3, [8])
+    losses = net.train(X, Y, 30, callback=lambda report: net.set(learning_rate=0.01 / report.epoch))
+    assert (losses.argmin(), net.settings["learning_rate"]) == (29, 0.01 / 30)
+    assert net.train(epochs=1)[0] < losses[-1]
+
+
+def test_ctrl_c_leaves_the_weights_and_the_epoch_in_step(monkeypatch):
+    (net := Network(13, 3, [8])).train(X, Y, 1)
+    twin, move_to = copy.deepcopy(net), Trainer.move_to
+
+    def interrupt(trainer, **fields):
+        signal.raise_signal(signal.SIGINT)
+        move_to(trainer, **fields)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "move_to", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            net.train(epochs=10**6)
+    twin.train(epochs=net.epoch - 1)
+    assert (net.epoch > 1, parameters(net).tolist()) == (True, parameters(twin).tolist())
 
 
 def test_a_bar_is_shown_only_for_a_long_run_in_a_terminal(monkeypatch, capsys):

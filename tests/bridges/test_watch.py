@@ -94,6 +94,25 @@ def test_a_drag_steers_a_training_that_the_program_runs(net, page):
     assert net.layer_sizes == (13, 7, 3)
 
 
+def test_undo_takes_back_a_call_that_changed_the_scaling(net, page):
+    net.train(epochs=20)
+    before = net.predict(X)
+    page.command("pause")
+    page.command("set", values={"batch_size": 20})
+    net.train(epochs=5, learning_rate=0.001)
+    page.wait_for("progress", epoch=25)
+    page.command("undo")
+    assert np.array_equal(net.predict(X), before)
+
+
+def test_a_link_from_the_page_needs_no_server(net, page):
+    net.resize_layer(0, 100)
+    net.train(epochs=2)
+    page.command("share", key="a" * 32)
+    assert "#link=" in (link := page.parts["share"]["url"])
+    assert np.array_equal(Network.load(link).predict(X), net.predict(X))
+
+
 def test_other_data_in_the_page_leaves_the_network_alone(net, page):
     net.train(epochs=4)
     before = net.predict(X)

@@ -104,8 +104,8 @@ def test_a_bad_address_is_shown_as_text_and_costs_no_run(open_tab):
     tab.press("Step")
     expect(alert).to_be_hidden()
 
-    tab.page.evaluate("location.hash = 'layers=999'")
-    expect(alert).to_contain_text("layers cannot be '999'")
+    tab.page.evaluate("location.hash = 'layers=9999'")
+    expect(alert).to_contain_text("layers cannot be '9999'")
     tab.expect_fragment("layers=3")
     assert tab.epoch == 1
     tab.page.evaluate("location.hash = 'layers=2,2'")

@@ -115,6 +115,7 @@ class Stack:
         encoding, features = self.known or (self._encoding(sizes, output, targets), ())
         if (len(encoding.input_names), len(encoding.output_names)) != (sizes[0], sizes[-1]):
             raise InputError("The model's layers do not fit the columns that it names.")
+        encoding = encoding.changed(is_imported=True)
         values = {"data": FILE, "stop": "never", "hidden": sizes[1:-1], **_GENTLE}
         values["activation"] = hidden or "tanh"
         values["output"] = "auto" if output == encoding.task.usual_output else output
@@ -172,7 +173,7 @@ class Stack:
     def _encoding(self, sizes: list[int], output: str, targets: Affine) -> Encoding:
         task = BINARY if output == "step" else _TASKS.get(output, REGRESSION)
         encoding = Encoding.plain([f"x{at + 1}" for at in range(sizes[0])], sizes[-1], task)
-        encoding = encoding.with_scaling(Scaling(self._inputs, targets)).changed(is_imported=True)
+        encoding = encoding.with_scaling(Scaling(self._inputs, targets))
         names = [tidy_name(each) for each in self.input_names]
         if len({each.lower() for each in names}) == sizes[0]:
             encoding = encoding.with_names(names)

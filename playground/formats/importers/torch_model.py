@@ -4,6 +4,7 @@ from typing import Any
 
 from torch import nn
 
+from playground.errors import InputError
 from playground.formats import torch_module
 from playground.formats.importers.stack import Stack, unsupported
 from playground.nn.activations import ACTIVATIONS
@@ -48,8 +49,11 @@ def _add(stack: Stack, module: Any) -> None:
             if (value := getattr(module, option, values[0])) not in values:
                 raise unsupported(f"{kind.__name__} with {option}={value!r}")
         stack.activate(_ACTIVATIONS.get(kind, "linear"))
-    elif list(module.children()):
-        raise unsupported(f"{kind.__name__}, which is not a Sequential,")
+    elif not kind.__module__.startswith(("torch.", "playground.")):
+        raise InputError(
+            f"{kind.__name__} has a forward method of its own, which cannot be followed. Put its "
+            "layers in a Sequential, or export it with torch.onnx.export and open that file."
+        )
     else:
         raise unsupported(kind.__name__)
 
