@@ -2,6 +2,7 @@ import compileall
 import signal
 import sys
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -100,8 +101,9 @@ def browser(pytestconfig):
 
 @pytest.fixture(scope="session")
 def warm(browser, page_url, pytestconfig):
+    """Gives the profile for a test's first tab, its second, and so on."""
     if not (pytestconfig.option.site or pytestconfig.option.firefox):
-        return chromium.WarmProfile(browser, page_url)
+        return cache(lambda _at: chromium.WarmProfile(browser, page_url))
     return None
 
 
@@ -111,12 +113,15 @@ def open_tab(browser, page_url, warm):
 
     Each tab starts with empty storage that no other shares, and is 1280 by 720 unless told.
     """
-    tabs = []
+    tabs, profiles = [], []
 
     def open_(fragment="", *, url=page_url, waits=True, **options):
-        is_plain = warm and url == page_url and not (tabs or options)
-        context = warm.context if is_plain else browser.new_context(**options)
-        tabs.append(Tab(context.new_page(), url, fragment, waits))
+        is_plain = warm and url.startswith(page_url) and options.keys() <= {"viewport"}
+        profiles.append(warm(len(tabs)) if is_plain else None)
+        page = (profiles[-1].context if is_plain else browser.new_context(**options)).new_page()
+        if is_plain and options:
+            page.set_viewport_size(options["viewport"])
+        tabs.append(Tab(page, url, fragment, waits))
         return tabs[-1]
 
     yield open_
@@ -126,9 +131,9 @@ def open_tab(browser, page_url, warm):
         for fault in tab.faults
         if not any(words in fault for words in tab.forgiven)
     ]
-    for tab in tabs:
-        if warm and tab.page.context is warm.context:
-            warm.clear()
+    for tab, profile in zip(tabs, profiles, strict=False):
+        if profile:
+            profile.clear()
         else:
             tab.page.context.close()
     assert faults == []

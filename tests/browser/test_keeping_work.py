@@ -159,6 +159,7 @@ def restart(server):
     server.restart()
 
 
+@pytest.mark.long
 def test_a_drag_a_delete_and_an_export_that_are_cut_off_happen_later(open_tab, launch):
     server = launch()
     tab = open_tab("stop=never&play=1", url=server.url)

@@ -130,6 +130,16 @@ def test_every_view_is_legible(viewer, tmp_path):
         check(name, sign)
         page.keyboard.press("Escape")
 
+    viewer.go("data=handwriting&stop=20&speed=max&play=1", "64,64,10")
+    tab.expect_text("#epoch", "20")
+    draw_on_pad(page, digit(3))
+    check("handwriting", ".gallery .picture")
+    tab.press("Redraw")
+    tab.slider(2).fill("2")
+    check("redrawing", "#plane")
+    viewer.go("data=doodles", "256,24,3")
+    check("doodles", ".doodles")
+
     many_classes = [[at % 10 + at % 7 / 9, at % 3, f"kind {at % 10}"] for at in range(1300)]
     for rows, sign in (fruit(), "#by-class td"), ([["a", "b", "y"], *many_classes], ".dense"):
         page.get_by_label("A table or a saved network").set_input_files(write(tmp_path, rows))
@@ -138,20 +148,6 @@ def test_every_view_is_legible(viewer, tmp_path):
         check("a table", sign)
     tab.press("Fill the screen with the result")
     check("the result, large", ".results.filling")
-    assert not viewer.faults, "\n".join(map(str, viewer.faults.items()))
-
-
-@pytest.mark.long
-def test_pictures_are_legible(viewer):
-    viewer.go("data=handwriting&stop=20&speed=max&play=1", "64,64,10")
-    viewer.tab.expect_text("#epoch", "20")
-    draw_on_pad(viewer.page, digit(3))
-    viewer.check("handwriting", ".gallery .picture")
-    viewer.tab.press("Redraw")
-    viewer.tab.slider(2).fill("2")
-    viewer.check("redrawing", "#plane")
-    viewer.go("data=doodles", "256,24,3")
-    viewer.check("doodles", ".doodles")
     assert not viewer.faults, "\n".join(map(str, viewer.faults.items()))
 
 

@@ -165,6 +165,7 @@ def test_hand_ins_arrive_live_outlast_a_reload_and_a_restart_and_are_shown(open_
     teacher.page.keyboard.press("Escape")
     student, viewer = open_tab(url=room), open_tab(url=room)
     student.press("Fork this run")
+    expect(student.slider()).to_be_enabled()  # Unlike a click, a key does not wait for that.
     student.slider().press("ArrowLeft")
     student.expect_sizes("2,11,12,1")
     student.press("Hand in")

@@ -79,6 +79,7 @@ def test_a_cell_opens_its_pictures_and_one_can_be_followed(open_tab):
     assert before != varied.first.get_attribute("src")
 
 
+@pytest.mark.long
 def test_doodles_are_named_drawn_learned_and_opened_from_the_address(open_tab):
     tab, name = open_tab("data=doodles"), "<b>木 & 100%"
     tab.page.get_by_label("Name of class 1").fill(name)
@@ -129,6 +130,7 @@ def test_redrawing_through_two_units_decodes_the_plane(open_tab):
 
 
 @pytest.mark.server_only
+@pytest.mark.long
 def test_a_folder_is_learned_kept_through_a_reload_and_recorded(open_tab, tmp_path):
     tab, folder = open_tab("play=0"), write_folder(tmp_path / "shapes", shape_files())
     tab.page.get_by_label("A folder of images").set_input_files(folder)

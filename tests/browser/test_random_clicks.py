@@ -28,6 +28,7 @@ CLICK_POINT = """(all, [pick, across, down]) => {
 
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.server_only)])
+@pytest.mark.long
 def test_random_clicks(open_tab, tmp_path, seed):
     tab, dice = open_tab("play=1&stop=never"), random.Random(seed)
     page = tab.page

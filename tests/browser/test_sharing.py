@@ -47,6 +47,7 @@ def test_a_friend_opens_the_link_reads_the_note_drags_and_retrains(open_tab):
 
 
 @pytest.mark.server_only
+@pytest.mark.long
 def test_a_short_link_scans_stays_as_it_was_handed_out_and_can_be_deleted(open_tab):
     tab = open_tab("layers=3", color_scheme="dark")
     tab.press("Share")

@@ -62,6 +62,7 @@ def test_the_lines_flow_only_while_it_learns_and_motion_is_wanted(open_tab):
 
 
 @pytest.mark.chromium_only
+@pytest.mark.long
 def test_a_phone_shows_each_change_with_its_effect(open_tab):
     tab = open_tab("speed=max&play=1", **PHONE)
     page, effects = tab.page, ("#play", ".network .stage", ".surface .stage", "#status")

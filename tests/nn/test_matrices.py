@@ -10,6 +10,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from playground.nn.compiled.compiler import VECTOR_FLOATS
 from playground.nn.compiled.matrices import Matrix, Product, multiply
 from playground.nn.compiled.memory import BLOCK_ROWS, allocate, padded
 
@@ -69,7 +70,7 @@ def test_a_product_is_numpys_whatever_its_shape_and_its_zeros(
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("floats", [4, 8, 16])
+@pytest.mark.parametrize("floats", sorted({4, 8, 16} - {VECTOR_FLOATS}))
 def test_the_tiles_for_other_processors_are_right_too(floats):
     """LLVM splits a vector that is too wide, so any machine can run the tiles of any other."""
     code = (

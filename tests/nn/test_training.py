@@ -100,6 +100,7 @@ def test_one_compilation_serves_every_network_and_array():
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_the_engine_works_where_no_folder_is_writable(tmp_path):
     (tmp_path / "file").touch()
     env = {

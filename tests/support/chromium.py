@@ -39,11 +39,15 @@ def launch(playwright, *flags):
 
 
 def launch_for_tests(playwright):
-    """Tabs here are too short-lived to repay V8 for parsing twice or for optimising WebAssembly.
+    """Tabs here are too short-lived to repay V8 for parsing twice, optimising, or saving memory.
 
     Benchmarks leave the browser as it comes.
     """
-    v8 = "--js-flags=--no-enable-lazy-source-positions --liftoff-only"
+    v8 = (
+        "--js-flags=--no-enable-lazy-source-positions --liftoff-only --no-maglev "
+        "--max-optimized-bytecode-size=0 --single-threaded-gc --min-semi-space-size=32 "
+        "--initial-old-space-size=200"
+    )
     return launch(playwright, v8, "--process-per-site")
 
 
