@@ -383,6 +383,7 @@ class UploadDetails(TypedDict, total=False):
     problem: str
     digest: str
     sheets: Texts
+    isFinal: bool  # It failed, and no choice of how to read it could help.
     choices: dict[str, object]  # What the person has decided.
     found: dict[str, object]  # How the file was read.
     columns: list[ColumnPreview]

@@ -2,12 +2,11 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from copy import copy
 from importlib.util import find_spec
 from pathlib import Path
-from threading import RLock
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -17,13 +16,11 @@ from playground.analysis.checkup import not_learning
 from playground.analysis.report import suggestion_text, summary
 from playground.analysis.tuning import tuned
 from playground.data.builtin.catalogue import FILE
-from playground.data.dataset import Dataset
 from playground.data.own import ArrayData, far_note, no_rows
 from playground.data.scaling import is_far
 from playground.data.tables.choices import Progress
 from playground.data.tasks import BINARY, MULTICLASS, REGRESSION
 from playground.errors import InputError, LearningWarning, either, refusal
-from playground.experiment.assembly import check, output_of
 from playground.experiment.checkpoints import CheckpointLog
 from playground.experiment.commands import Command, Insert, Remove, Resize
 from playground.experiment.data_settings import MAX_SEED
@@ -35,10 +32,11 @@ from playground.formats.exports import EXPORTS, SAVED
 from playground.formats.files import FilePath, write_file
 from playground.formats.source import ExportSource
 from playground.nn.compiled.memory import Floats
-from playground.nn.model import MAX_INPUTS_OR_OUTPUTS, Model
+from playground.nn.model import MAX_INPUTS_OR_OUTPUTS
 from playground.python import loading
+from playground.python.configuring import Given, configure, take_rows
 from playground.python.epochs import EpochReport, Epochs
-from playground.python.rescaling import RawWeights
+from playground.python.guarded import GuardedRun
 from playground.python.sharing import Shared
 from playground.python.validation import (
     LEARNING_SETTINGS,
@@ -49,11 +47,8 @@ from playground.python.validation import (
     has_labels,
     inputs_of,
     open_table,
-    rows_of,
     table_choices,
-    validation_rows,
     whole,
-    with_task,
 )
 from playground.screen import is_interactive
 from playground.views.view import check_drawable
@@ -199,26 +194,15 @@ class Network:
         past: CheckpointLog | None = None,
     ) -> None:
         """`folder` is where the table of a saved network may be found."""
-        self._own_run, self._notes, self._folder = run, notes, folder
+        self._guarded = GuardedRun(run, past or CheckpointLog())
+        self._notes, self._folder, self._is_in_callback = notes, folder, False
         self._watch: Watch | None = None
-        self._shown = np.empty(0, np.float32)
-        """While it is watched: the parameters that the page last had from it, or gave it."""
-        self._depth, self._is_in_callback = 0, False
         self.validation_losses = np.empty(0)
         """The loss on the validation or test rows, after each epoch of the last `train`."""
-        self._past = past or CheckpointLog()
-        self._raw = RawWeights(run, self._past)
-        # A model's scratch memory serves one call at a time, and kernels release the GIL.
-        self._lock = RLock()
 
     @property
     def _run(self) -> Run:
-        """With whatever has been done in its page. That waits while a call is under way."""
-        if self._watch:
-            with self._lock:
-                if not self._depth:
-                    self._exchange(self._watch.shared)
-        return self._own_run
+        return self._guarded.run
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in LEARNING_SETTINGS and name != "biases":
@@ -226,8 +210,8 @@ class Network:
         super().__setattr__(name, value)
 
     def __getstate__(self) -> _Pickled:
-        with self._using():
-            return self._run.state, self._notes, self._folder, self._past.copy()
+        with self._guarded.using():
+            return self._run.state, self._notes, self._folder, self._guarded.past.copy()
 
     def __setstate__(self, pickled: _Pickled) -> None:
         self._begin(Run(pickled[0]), *pickled[1:])
@@ -237,11 +221,6 @@ class Network:
         return f"<Network {sizes}, {self._run.settings.activation}, epoch {self.epoch}>"
 
     @property
-    def _raw_model(self) -> Model:
-        _ = self._run
-        return self._raw.model
-
-    @property
     def layer_sizes(self) -> tuple[int, ...]:
         """Inputs first, outputs last."""
         return self._run.model.sizes
@@ -249,12 +228,12 @@ class Network:
     @property
     def weights(self) -> Arrays:
         """Each layer's (fan_in, fan_out). Writing to them changes the network."""
-        return Arrays(self._raw_model.weights)
+        return Arrays(self._guarded.raw_model.weights)
 
     @property
     def biases(self) -> Arrays:
         """Each layer's (fan_out,). Writing to them changes the network."""
-        model = self._raw_model
+        model = self._guarded.raw_model
         return (Arrays if model.has_biases else ZeroBiases)(model.biases)
 
     @property
@@ -289,8 +268,8 @@ class Network:
     def set(self, **settings: Any) -> None:
         """Change how it computes or learns, and keep the weights."""
         values = given_settings(settings)
-        with self._using(changes=True):
-            self._configure(values, self._dataset_for(values))
+        with self._guarded.using(changes=True):
+            configure(self._guarded, values, is_under_way=self._is_in_callback)
 
     def train(
         self,
@@ -319,8 +298,8 @@ class Network:
         if not (callback is None or callable(callback)):
             raise refusal("callback", callback, "a function")
         # Nobody else could want it between slices, so one turn at the lock will do.
-        with nullcontext() if callback or self._watch else self._using(changes=True):
-            with self._using(changes=True):
+        with nullcontext() if callback or self._watch else self._guarded.using(changes=True):
+            with self._guarded.using(changes=True):
                 self._take_rows(X, y, validation, values, may_rescale=epochs != 0)
             call = Epochs(self.usual_epochs if epochs is None else epochs, shows_progress=progress)
             try:
@@ -328,7 +307,7 @@ class Network:
             finally:
                 call.end()
                 self.validation_losses = call.losses[1] if self._run.dataset.test else np.empty(0)
-            with self._lock:
+            with self._guarded.using():
                 problem = call.done >= _FEWEST_EPOCHS_JUDGED and not_learning(self._run)
         if problem:
             warnings.warn(problem, LearningWarning, stacklevel=2)
@@ -339,7 +318,7 @@ class Network:
 
         With `warn`, a row that is far outside the training range is logged.
         """
-        with self._using():
+        with self._guarded.using():
             outputs, dataset = self._outputs(X, warn=warn), self._run.dataset
         is_scaled = not dataset.scaling.is_plain or (
             dataset.origin and not dataset.encoding.is_of_arrays
@@ -352,7 +331,7 @@ class Network:
 
     def transform(self, X: Any, layer: int = -1) -> Floats:
         """(rows, units): a hidden layer's outputs. Layers count from 0, and -1 is the last."""
-        with self._using():
+        with self._guarded.using():
             run, count = self._run, len(self.layer_sizes) - 2
             if not count:
                 raise InputError("This network has no hidden layer.")
@@ -423,12 +402,13 @@ class Network:
 
         port = whole("port", port, (0, 65535))
         check_drawable(self.layer_sizes)
-        with self._using(changes=True):
+        with self._guarded.using(changes=True):
             run = self._run
             if X is not None or y is not None or run.dataset.has_rows:
                 self._take_rows(X, y, None, {}, may_rescale=True)
             if not (self._watch and self._watch.is_open):
                 self._watch = Watch(Shared(run.state), port)
+                self._guarded.shared = self._watch.shared
             watch = self._watch
         watch.show()
         if not is_interactive() if block is None else block:
@@ -447,72 +427,19 @@ class Network:
     def _write(self, path: FilePath, kind: str, *, with_rows: bool, force: bool) -> None:
         write_file(path, EXPORTS[kind].write(self._source(with_rows)), kind, force=force)
 
-    @contextmanager
-    def _using(self, *, changes: bool = False, gives_way: bool = False) -> Iterator[None]:
-        """Since the last call, the caller may have written to the weights, or used the page.
-
-        With `gives_way`, what is done in the page meanwhile counts for more than this change.
-        """
-        with self._lock:
-            if self._depth:  # A call within a call.
-                yield
-                return
-            run = self._run
-            self._raw.take_edits()
-            self._depth += 1
-            try:
-                yield
-            finally:
-                self._depth -= 1
-                if changes:
-                    self._raw.refresh()
-                    if self._watch:
-                        self._watch.shared.put_from_program(run.state, gives_way=gives_way)
-                        self._shown = self._raw.model.memory.parameters.copy()
-
-    def _exchange(self, shared: Shared) -> None:
-        """Give the page any weights that the caller has written, or else take the page's run."""
-        run = self._own_run
-        if not np.array_equal(self._raw.model.memory.parameters, self._shown):
-            self._raw.take_edits()
-            shared.put_from_program(run.state, gives_way=False)
-        elif state := shared.news():
-            run.load(loading.for_python(state))
-            self._past.head, self._past.due = None, 0  # How it got there is not known.
-            self._raw.refresh()
-        else:
-            return
-        self._shown = self._raw.model.memory.parameters.copy()
-
     def _take_rows(
         self, X: Any, y: Any, validation: Any, values: dict[str, Any], *, may_rescale: bool
     ) -> None:
-        """Everything is read before anything changes."""
-        run, dataset, rows = self._run, self._dataset_for(values), None
-        output = output_of(run.settings.changed(values), dataset.task)
-        if not (X is None and y is None and dataset.has_rows):
-            rows, notes = rows_of(run, dataset, X, y, output, self._folder)
-        if validation is not None:
-            output = output_of(run.settings.changed(values), (rows or dataset).task)
-            validation = validation_rows(run, rows or dataset, validation, output)
-        self._configure(values, rows if rows and not run.settings.redraw else dataset)
-        if not rows:
-            if may_rescale:
-                self._raw.review()
-        else:
-            self._notes = notes
-            if rows.origin and not rows.encoding.is_of_arrays:
-                run.use_rows(rows)
-            else:
-                self._raw.use_rows(rows, may_rescale=may_rescale)
-        if validation is not None:
-            self._raw.use_test_rows(validation)
-        self._past.note_change(run.epoch)  # Between calls, anything may have changed.
+        given = Given(X, y, validation, self._folder)
+        notes = take_rows(self._guarded, given, values, may_rescale=may_rescale)
+        self._notes = self._notes if notes is None else notes
 
     def _train(self, call: Epochs, callback: Callable[[EpochReport], object] | None) -> None:
         while call.left:
-            with self._using(changes=True, gives_way=True):
-                has_ended = call.train_slice(self._run, self._past, 1 if callback else call.left)
+            with self._guarded.using(changes=True, gives_way=True):
+                has_ended = call.train_slice(
+                    self._run, self._guarded.past, 1 if callback else call.left
+                )
                 report = call.report(self._run) if callback and has_ended else None
             if callback and report:
                 self._is_in_callback = True
@@ -522,46 +449,11 @@ class Network:
                     self._is_in_callback = False
                 if isinstance(answer, bool | np.bool_) and answer:
                     return
-                self._past.note_change(self.epoch)
-
-    def _dataset_for(self, values: dict[str, Any]) -> Dataset:
-        """The present rows, for the task that the `output` among these values implies."""
-        dataset = self._run.dataset
-        is_open = dataset.task.has_classes and self.layer_sizes[-1] > 1
-        is_implied = values.get("output") in ("sigmoid", "softmax", "auto")
-        if not (is_open and is_implied) or dataset.origin or dataset.picture_side:
-            return dataset
-        return with_task(dataset, BINARY if values["output"] == "sigmoid" else MULTICLASS)
-
-    def _configure(self, values: dict[str, Any], dataset: Dataset) -> None:
-        """Take on these settings, for the task of this data set."""
-        run = self._run
-        if not values and dataset.task == run.dataset.task:
-            return
-        new = run.settings.changed(values)
-        check(new, dataset)
-        check_variation(values, dataset)
-        # A rate asks for the textbook algorithm, unless it adjusts a scaled training under way.
-        is_adjusting = self._is_in_callback and not run.dataset.scaling.is_plain
-        is_textbook = "learning_rate" in values and not (run.is_imported or is_adjusting)
-        if is_textbook and not run.dataset.scaling.is_plain:
-            _log.warning(
-                "With a learning_rate, training goes on with the unscaled values, which can undo "
-                "what has been learned."
-            )
-        changes_form = (new.biases, new.output) != (run.settings.biases, run.settings.output)
-        if changes_form or is_textbook or not run.scales_arrays:
-            self._raw.drop_scaling()
-        if dataset.task is not run.dataset.task:
-            run.use_rows(with_task(run.dataset, dataset.task))
-            self._past.head = None  # The earlier outputs meant something else.
-        run.configure(values)
-        if is_adjusting:
-            run.change(run.settings, run.chosen - {"learning_rate"})
+                self._guarded.past.note_change(self.epoch)
 
     def _source(self, with_rows: bool = False) -> ExportSource:
-        with self._using():
-            return ExportSource.of(self._run, self._past, with_rows=with_rows)
+        with self._guarded.using():
+            return ExportSource.of(self._run, self._guarded.past, with_rows=with_rows)
 
     def _outputs(self, X: Any, *, warn: bool) -> Floats:
         dataset = self._run.dataset
@@ -571,5 +463,5 @@ class Network:
         return self._run.model.predict(inputs)
 
     def _reshape(self, command: Command) -> None:
-        with self._using(changes=True):
+        with self._guarded.using(changes=True):
             command.apply(self._run)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from playground.errors import InputError
 from playground.experiment.run import Run
 from playground.experiment.state import RunState, is_same_problem
 from playground.live.host import Host, SharedRun
+from playground.live.outbox import Outbox
 from playground.live.protocol import Open
 from playground.live.tab import Tab
 
@@ -13,8 +15,10 @@ _FROM_PYTHON = "the change from Python"
 
 
 class Mirror:
-    def __init__(self, shared: SharedRun, host: Host, tab: Tab) -> None:
-        self._shared, self._host, self._tab = shared, host, tab
+    def __init__(self, shared: SharedRun, host: Host, tab: Tab, outbox: Outbox) -> None:
+        self._shared, self._host, self._tab, self._outbox = shared, host, tab, outbox
+        self._is_current = True
+        """A page that could not show the program's network must not put an older one back."""
         self._version: int | None = None
         """That of the shared state which this page last took or gave."""
         self._shown: tuple[Run, int] | None = None
@@ -54,7 +58,14 @@ class Mirror:
         (version, state), player = self._shared.latest, self._tab.player
         if not player or player.run.drag or self._version in (None, version):
             return
-        self._version, run = version, Run(state, self._host.admit)
+        self._version, self._is_current = version, False
+        try:
+            run = Run(state, self._host.admit)
+        except InputError as error:
+            self._outbox.problems.append(f"This page no longer follows Python's network. {error}")
+            self._outbox.reply_due = True
+            return
+        self._is_current = True
         if self._is_touched or player.history.is_rewound:
             player.show_run(run, _FROM_PYTHON)
         else:  # One Undo takes back all the slices of a training.
@@ -65,7 +76,7 @@ class Mirror:
     def _give(self, *, is_command: bool) -> None:
         """Hand over what the page has done since. Mere training gives way to the program."""
         player = self._tab.player
-        if not player or player.run.drag or self._version is None:
+        if not player or player.run.drag or self._version is None or not self._is_current:
             return
         run, (_, known) = player.history.latest, self._shared.latest
         if self._shown == (run, run.revision):

@@ -39,7 +39,7 @@ class Session:
         self.tab, self.outbox = Tab(host), Outbox()
         self.upload = Upload(host, self.tab, self.outbox)
         self._teaching = Teaching(host, self.tab, self.outbox)
-        self._mirror = Mirror(host.shared, host, self.tab) if host.shared else None
+        self._mirror = Mirror(host.shared, host, self.tab, self.outbox) if host.shared else None
         self._export: BackgroundTask[tuple[str, bytes]] | None = None
         self._area = 640, 400
         self._laid_out_for: object = None

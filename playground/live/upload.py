@@ -197,7 +197,7 @@ class Upload:
             sheets = error.sheets if isinstance(error, SheetError) else []
             if not (self._preview or self._task):
                 self._claim.keep_only("file")
-            self._show("failed", problem=str(error), sheets=sheets)
+            self._show("failed", problem=str(error), sheets=sheets, isFinal=not self._data)
 
     def _arrived(self) -> None:
         if self._file.purpose == "open" and self._open_unless_table():

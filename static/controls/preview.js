@@ -109,6 +109,7 @@ export function wirePreview(dialog, choose) {
       if (Object.keys(choices).length === 0) choices = { ...upload.choices };
       plan.hidden = !columns;
       reading.hidden = !["ready", "failed"].includes(state) || upload.received < upload.size;
+      reading.hidden ||= Boolean(upload.isFinal);
       reading.open ||= state === "failed" || Boolean(upload.problem);
       find(dialog, ".sheet").hidden = sheets.length < 2;
       offer(control("sheet"), sheets);

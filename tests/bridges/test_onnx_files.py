@@ -212,6 +212,7 @@ def test_a_table_of_another_width_does_not_suit_it(tmp_path):
     assert not page.parts["upload"]["suitsNetwork"]
     upload(page, "fruit.pt", write(tmp_path, fruit()).read_bytes())
     assert "is a pickle" in page.parts["upload"]["problem"]
+    assert page.parts["upload"]["isFinal"]
 
 
 def test_a_network_of_a_million_weights_outlasts_a_reload(tmp_path):

@@ -113,6 +113,16 @@ def test_a_link_from_the_page_needs_no_server(net, page):
     assert np.array_equal(Network.load(link).predict(X), net.predict(X))
 
 
+def test_a_network_that_outgrows_the_page_is_left_alone_until_it_fits_again(net, page):
+    net.add_layer(1024)
+    net.resize_layer(0, 1024)
+    page.pull_until(lambda _: "no longer follows" in str(page.parts["reply"]["problems"]))
+    page.command("reseed")
+    assert net.layer_sizes == (13, 1024, 1024, 3)
+    net.remove_layer(1)
+    page.wait_for("network", sizes=[13, 1024, 3])
+
+
 def test_other_data_in_the_page_leaves_the_network_alone(net, page):
     net.train(epochs=4)
     before = net.predict(X)
