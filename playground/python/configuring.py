@@ -38,11 +38,10 @@ def take_rows(
     if not rows:
         if may_rescale:
             guarded.raw.review()
+    elif rows.origin and not rows.encoding.is_of_arrays:
+        run.use_rows(rows)
     else:
-        if rows.origin and not rows.encoding.is_of_arrays:
-            run.use_rows(rows)
-        else:
-            guarded.raw.use_rows(rows, may_rescale=may_rescale)
+        guarded.raw.use_rows(rows, may_rescale=may_rescale)
     if validation is not None:
         guarded.raw.use_test_rows(validation)
     guarded.past.note_change(run.epoch)  # Between calls, anything may have changed.
